@@ -1,0 +1,10 @@
+file(GLOB_RECURSE paths CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cl)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${paths})
+set(entries "")
+foreach(path IN LISTS paths)
+    file(READ ${path} text)
+    string(APPEND entries "{\"${path}\", R\"kernel(${text})kernel\"},\n")
+endforeach()
+configure_file(sources.cpp.in sources.cpp @ONLY)
+
+add_library(vidweir_kernels STATIC ${CMAKE_CURRENT_BINARY_DIR}/sources.cpp)

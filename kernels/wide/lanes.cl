@@ -1,0 +1,91 @@
+// Sixteen pixels at a time, on Clang's vector built-ins, which PoCL turns into far better code than its own library.
+// kernels/scalar/lanes.cl offers the same names.
+
+#pragma clang diagnostic ignored "-Wpsabi"
+
+#define LANES 16
+typedef float16 Lanes;
+typedef int16 Integers;
+
+#define CONVERT __builtin_convertvector
+#define SHUFFLE __builtin_shufflevector
+#define VECTOR(Element, count) Element __attribute__((ext_vector_type(count)))
+// Rows start anywhere, so vectors in memory are reached through types that promise no alignment.
+#define UNALIGNED(name, Element, count) typedef Element name __attribute__((ext_vector_type(count), aligned(1)))
+UNALIGNED(Floats4, float, 4);
+UNALIGNED(Floats16, float, 16);
+
+INLINE Lanes from_bits(Integers bits) { return as_float16(bits); }
+INLINE Lanes to_lanes(Integers value) { return CONVERT(value, Lanes); }
+INLINE float first_lane(Lanes value) { return value.s0; }
+INLINE Lanes columns_from(int x) { return (float)x + (Lanes)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15); }
+
+INLINE Lanes lesser(Lanes a, Lanes b) { return a < b ? a : b; }
+INLINE Lanes greater(Lanes a, Lanes b) { return a > b ? a : b; }
+INLINE Lanes magnitude(Lanes value) { return from_bits(as_int16(value) & 0x7fffffff); }
+INLINE Lanes whole_part(Lanes value) { return to_lanes(CONVERT(value, Integers)); }
+
+INLINE Lanes root(Lanes value) {
+#pragma unroll
+    for (int lane = 0; lane < LANES; ++lane) {
+        value[lane] = __builtin_sqrtf(value[lane]);
+    }
+    return value;
+}
+
+// Good to a few parts in a million. A base below the least normal float counts as that.
+INLINE Lanes power(Lanes base, Lanes exponent) {
+    // base = 2^octave * m with m near 1; log m is a short series in (m - 1) / (m + 1).
+    const Integers bits = as_int16(greater(base, FLT_MIN));
+    const Integers octave = (bits - 0x3f3504f3) >> 23;
+    const Lanes m = from_bits(bits - (octave << 23));
+    const Lanes s = (m - 1.0f) / (m + 1.0f);
+    const Lanes s2 = s * s;
+    const Lanes logarithm = to_lanes(octave) + s * (2 * M_LOG2E_F) * (1.0f + s2 * (1 / 3.0f + s2 * (1 / 5.0f + s2 / 7)));
+
+    const Lanes scaled = lesser(greater(logarithm * exponent, -126.0f), 126.0f);
+    const Integers biased = CONVERT(scaled + 127.5f, Integers);
+    const Lanes t = (scaled - to_lanes(biased - 127)) * M_LN2_F;
+    const Lanes series = 1.0f + t * (1.0f + t * (1 / 2.0f + t * (1 / 6.0f + t * (1 / 24.0f + t * (1 / 120.0f)))));
+    return series * from_bits(biased << 23);
+}
+
+INLINE Lanes interleave_low(Lanes even, Lanes odd) {
+    return SHUFFLE(even, odd, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+}
+INLINE Lanes interleave_high(Lanes even, Lanes odd) {
+    return SHUFFLE(even, odd, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
+}
+INLINE Lanes even_lanes(Lanes low, Lanes high) { return (Lanes)(low.even, high.even); }
+
+INLINE Lanes read_floats(global const float* row, int x) { return *(global const Floats16*)(row + x); }
+INLINE void write_floats(global float* row, int x, Lanes value) { *(global Floats16*)(row + x) = value; }
+
+// Four neighbouring taps for each of the outputs 0, 4, 8 and 12.
+INLINE Lanes four_runs(global const float* row, global const int* firsts) {
+    return (Lanes)(*(global const Floats4*)(row + firsts[0]), *(global const Floats4*)(row + firsts[4]),
+                   *(global const Floats4*)(row + firsts[8]), *(global const Floats4*)(row + firsts[12]));
+}
+
+// Adds neighbouring lanes of `a`, then of `b`, within each group of four.
+INLINE Lanes add_neighbours(Lanes a, Lanes b) {
+    return SHUFFLE(a, b, 0, 2, 16, 18, 4, 6, 20, 22, 8, 10, 24, 26, 12, 14, 28, 30) +
+           SHUFFLE(a, b, 1, 3, 17, 19, 5, 7, 21, 23, 9, 11, 25, 27, 13, 15, 29, 31);
+}
+
+INLINE Lanes weigh_runs(global const float* row, global const int* firsts, global const float* weights, int groups) {
+    Lanes sum = four_runs(row, firsts) * read_floats(weights, 0);
+    for (int group = 1; group < groups; ++group) {
+        sum += four_runs(row + 4 * group, firsts) * read_floats(weights, 64 * group);
+    }
+    return sum;
+}
+
+// Each output's taps are neighbours in memory, so short reads and a transposing sum do what would else be gathers.
+INLINE Lanes weigh_columns(global const float* row, global const int* firsts, global const float* weights, int groups,
+                           int width, int border) {
+    return add_neighbours(
+        add_neighbours(weigh_runs(row, firsts, weights, groups), weigh_runs(row, firsts + 1, weights + 16, groups)),
+        add_neighbours(weigh_runs(row, firsts + 2, weights + 32, groups),
+                       weigh_runs(row, firsts + 3, weights + 48, groups)));
+}

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "pipeline/compute/device.hpp"
+
+namespace vidweir {
+
+/// A frame that the device may still be working on. Dropping it waits, since the device is using its memory.
+class PendingFrame {
+public:
+    struct Work;
+    explicit PendingFrame(std::unique_ptr<Work> work);
+    PendingFrame(PendingFrame&& other) noexcept;
+    PendingFrame& operator=(PendingFrame&& other) noexcept;
+    ~PendingFrame();
+
+    /// Waits for the frame. Throws if the device failed.
+    Frame collect();
+
+private:
+    std::unique_ptr<Work> work_;
+};
+
+/// Runs one plan on a device. One thread submits; any thread may collect, also after the executor is gone.
+class Executor {
+public:
+    /// Compiles the plan's program unless it is cached. A plan for the grid runs as on a GPU, whatever the device.
+    Executor(std::shared_ptr<Device> device, Plan plan);
+    ~Executor();
+    Executor(const Executor&) = delete;
+    Executor& operator=(const Executor&) = delete;
+
+    [[nodiscard]] const Plan& plan() const { return plan_; }
+    /// How many frames should be pending at once to keep the device busy.
+    [[nodiscard]] int depth() const;
+
+    /// The result comes from the device's pool, and shares the planes that the plan leaves unchanged with `input`.
+    PendingFrame submit(const Frame& input);
+    /// The result is written to `output`, and only to the bytes of its rows.
+    PendingFrame submit(const Frame& input, Frame output);
+
+private:
+    struct Resources;
+
+    std::shared_ptr<Device> device_;
+    Plan plan_;
+    std::unique_ptr<Resources> resources_;
+};
+
+}  // namespace vidweir

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <atomic>
+#include <future>
+#include <list>
+#include <mutex>
+
+#include "pipeline/compute/opencl.hpp"
+
+namespace vidweir {
+
+/// Builds each source once: programs are kept in memory, and their binaries on disk. Safe across threads and processes.
+class ProgramCache {
+public:
+    ProgramCache(cl::Context context, cl::Device device);
+
+    cl::Program get(const std::string& source);
+
+    /// How many programs had to be compiled from source.
+    [[nodiscard]] int compilations() const { return compilations_; }
+
+private:
+    cl::Program load_or_compile(const std::string& source);
+    [[nodiscard]] cl::Program from_binary(std::string_view binary) const;
+    [[nodiscard]] std::string compile(const std::string& source) const;
+
+    cl::Context context_;
+    cl::Device device_;
+    /// All that a binary depends on apart from its source.
+    std::string identity_;
+    std::mutex mutex_;
+    /// Most recently used first.
+    std::list<std::pair<std::string, std::shared_future<cl::Program>>> recent_;
+    std::atomic<int> compilations_ = 0;
+};
+
+}  // namespace vidweir

@@ -1,0 +1,74 @@
+#include "pipeline/filters/catalogue.hpp"
+
+#include <algorithm>
+
+#include "pipeline/support/error.hpp"
+#include "pipeline/support/names.hpp"
+
+namespace vidweir {
+namespace {
+
+template <class Item>
+const Item* find_named(const std::vector<Item>& items, const std::string& name) {
+    const auto found = std::ranges::find(items, name, &Item::name);
+    return found == items.end() ? nullptr : &*found;
+}
+
+/// Like `suggest`, but FFmpeg's name for an item leads to ours.
+template <class Item>
+std::string suggest_item(const std::vector<Item>& items, const std::string& typed, std::string_view advice = {}) {
+    for (const Item& item : items) {
+        if (std::ranges::find(item.known_as, typed) != item.known_as.end()) {
+            return suggest(item.name, {item.name});
+        }
+    }
+    return suggest(typed, names_of(items), advice);
+}
+
+}  // namespace
+
+const std::vector<FilterType>& catalogue() {
+    static const std::vector<FilterType> types = [] {
+        std::vector<FilterType> all;
+        for (const auto family : {geometry_filters, sharpness_filters, edge_filters, morphology_filters, tone_filters}) {
+            std::ranges::move(family(), std::back_inserter(all));
+        }
+        return all;
+    }();
+    return types;
+}
+
+const FilterType& filter_type(const std::string& name) {
+    if (const auto* type = find_named(catalogue(), name)) {
+        return *type;
+    }
+    throw UsageError("unknown filter {}; {}", shown(name),
+                     name == "format" ? "the output's pixel format is set with --pix-fmt"
+                                      : suggest_item(catalogue(), name, "'vidweir filters' lists them"));
+}
+
+const Parameter& parameter_of(const FilterType& type, const std::string& name) {
+    if (const auto* parameter = find_named(type.parameters, name)) {
+        return *parameter;
+    }
+    throw UsageError("{} has no parameter {}; {}", type.name, shown(name),
+                     type.parameters.empty() ? "it takes none" : suggest_item(type.parameters, name));
+}
+
+Json describe(const FilterType& type) {
+    Json parameters = Json::array();
+    for (const Parameter& parameter : type.parameters) {
+        parameters.push_back(parameter.describe());
+    }
+    return {{"name", type.name}, {"summary", type.summary}, {"parameters", std::move(parameters)}};
+}
+
+Json describe_catalogue() {
+    Json types = Json::array();
+    for (const FilterType& type : catalogue()) {
+        types.push_back(describe(type));
+    }
+    return types;
+}
+
+}  // namespace vidweir

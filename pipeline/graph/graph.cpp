@@ -1,0 +1,75 @@
+#include "pipeline/graph/graph.hpp"
+
+#include <cstdlib>
+
+namespace vidweir {
+
+std::optional<Axis> Node::moves_along() const {
+    if (const auto* shift = as<operation::Shift>()) {
+        return shift->axis;
+    }
+    if (const auto* resample = as<operation::Resample>()) {
+        return resample->axis;
+    }
+    return std::nullopt;
+}
+
+Span Node::columns_read(Span columns) const {
+    if (as<operation::Interleave>() != nullptr) {
+        return {columns.begin / 2, divide_up(columns.end, 2)};
+    }
+    if (as<operation::Decimate>() != nullptr) {
+        return {2 * columns.begin, 2 * columns.end - 1};
+    }
+    if (moves_along() != Axis::x) {
+        return columns;
+    }
+    if (const auto* shift = as<operation::Shift>()) {
+        return {columns.begin + shift->offset, columns.end + shift->offset};
+    }
+    const Resampler& resampler = *as<operation::Resample>()->resampler;
+    Span read;
+    for (int x = columns.begin; x < columns.end; ++x) {
+        read = read.joined({resampler.first(x), resampler.first(x) + round_up(resampler.taps(), tap_group)});
+    }
+    return read;
+}
+
+NodeId Graph::add(Operation operation, std::vector<NodeId> inputs, Size size) {
+    Node node{std::move(operation), std::move(inputs), size};
+    for (const NodeId input : node.inputs) {
+        node.pass = std::max(node.pass, nodes_[input].pass);
+        node.reach = std::max(node.reach, nodes_[input].reach);
+    }
+    if (node.moves_along() == Axis::y) {
+        if (const auto* shift = node.as<operation::Shift>()) {
+            node.reach += shift->live ? 0 : std::abs(shift->offset);
+        } else {
+            const Resampler& resampler = *node.as<operation::Resample>()->resampler;
+            node.reach = divide_up((node.reach + resampler.taps() / 2) * resampler.period(), std::abs(resampler.advance()));
+        }
+    }
+    nodes_.push_back(std::move(node));
+    return this->size() - 1;
+}
+
+NodeId Graph::with_border(NodeId node, Border border) {
+    if (nodes_[node].border.value_or(border) != border) {
+        node = add(operation::Sum{{1.0}}, {node}, nodes_[node].size);
+    }
+    nodes_[node].border = border;
+    return node;
+}
+
+NodeId Graph::across_passes(NodeId node) {
+    if (nodes_[node].as<operation::Load>() != nullptr) {
+        return node;
+    }
+    const int plane = next_plane_++;
+    const NodeId store = add(operation::Store{plane, Sample::single, 32}, {node}, nodes_[node].size);
+    const NodeId load = add(operation::Load{{plane}, Sample::single}, {}, nodes_[node].size);
+    nodes_[load].pass = nodes_[store].pass + 1;
+    return load;
+}
+
+}  // namespace vidweir

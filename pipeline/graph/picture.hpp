@@ -1,0 +1,53 @@
+#pragma once
+
+#include "pipeline/graph/signal.hpp"
+#include "pipeline/video/video_format.hpp"
+
+namespace vidweir {
+
+enum class ChromaUpsampling : uint8_t { bilinear, nearest };
+
+/// Where a channel's samples lie along one axis of the full picture: sample i is at pixel i * spacing + site / 2.
+struct Grid {
+    int spacing = 1;
+    int site = 0;
+    bool operator==(const Grid&) const = default;
+};
+
+/// Black to white is 0 to 1, and neutral chroma is 0.
+struct Channel {
+    Signal signal;
+    Grid x{};
+    Grid y{};
+
+    [[nodiscard]] Grid grid(Axis axis) const { return axis == Axis::x ? x : y; }
+};
+
+/// The picture at one point in a chain, as filters see it.
+struct Picture {
+    Family family = Family::gray;
+    Matrix matrix = Matrix::bt709;
+    /// Y, U, V or R, G, B or grey alone.
+    std::vector<Channel> colours;
+    std::optional<Channel> alpha{};
+    Ratio pixel_aspect{};
+
+    [[nodiscard]] Size size() const { return colours.front().signal.size(); }
+
+    /// The colours, then alpha.
+    [[nodiscard]] std::vector<Channel*> channels();
+    /// The channels that carry brightness: Y alone, or all three of RGB.
+    [[nodiscard]] std::span<Channel> tones() { return std::span(colours).first(family == Family::rgb ? 3 : 1); }
+
+    [[nodiscard]] Signal luma() const;
+    void become_grey(const Signal& luma);
+
+    void become_rgb(ChromaUpsampling upsampling);
+    /// Chroma made from RGB or grey is at full size.
+    void become_yuv(Matrix target, ChromaUpsampling upsampling);
+};
+
+/// The channel on another grid of a picture of `size`: interpolated where that is finer, averaged where coarser.
+Channel regrid(const Channel& channel, Grid x, Grid y, Size size, ChromaUpsampling upsampling);
+
+}  // namespace vidweir

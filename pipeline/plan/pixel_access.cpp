@@ -1,0 +1,182 @@
+#include "pipeline/plan/pixel_access.hpp"
+
+#include <cmath>
+
+#include "pipeline/filters/basics.hpp"
+
+namespace vidweir {
+namespace {
+
+constexpr std::string_view coding_file = "filters/coding.cl";
+
+Grid grid_of(const VideoFormat& format, int component, Axis axis) {
+    const int spacing = format.pixels->is_chroma(component) ? along(format.pixels->subsampling, axis) : 1;
+    return {spacing, spacing == 1 ? 0 : along({format.siting.x, format.siting.y}, axis)};
+}
+
+/// Float frames hold linear light, and whole-number frames hold it encoded.
+void match_transfer(Picture& picture, const Plan& plan, ChromaUpsampling upsampling) {
+    const bool from_linear = plan.input.pixels->is_float();
+    if (from_linear != plan.output.pixels->is_float()) {
+        if (picture.family == Family::yuv) {
+            picture.become_rgb(upsampling);
+        }
+        for (Channel& channel : picture.colours) {
+            channel.signal = call({coding_file, from_linear ? "srgb_from_linear" : "linear_from_srgb"}, {channel.signal});
+        }
+    }
+}
+
+/// Each component's code values, on the grid that the format has for it.
+std::vector<Signal> code_values(Picture picture, const VideoFormat& format, ChromaUpsampling upsampling) {
+    const PixelFormat& pixels = *format.pixels;
+    if (pixels.family == Family::gray) {
+        picture.become_grey(picture.luma());
+    } else if (pixels.family == Family::rgb) {
+        picture.become_rgb(upsampling);
+    } else {
+        picture.become_yuv(format.matrix, upsampling);
+    }
+    const Size size = picture.size();
+    picture.colours.push_back(picture.alpha.value_or(Channel{picture.colours[0].signal.constant(1)}));
+
+    std::vector<Signal> codes;
+    for (int component = 0; component < count_of(pixels.components); ++component) {
+        const Channel channel = regrid(picture.colours[component], grid_of(format, component, Axis::x),
+                                       grid_of(format, component, Axis::y), size, upsampling);
+        const Coding coding = coding_of(format, component);
+        const Signal code = channel.signal * coding.gain + coding.offset;
+        const Size padded = pixels.component_size(component, format.size);
+        codes.push_back(padded == code.size() ? code : code.region(0, 0, padded));
+    }
+    return codes;
+}
+
+/// The input plane that already holds exactly what an output plane should.
+std::optional<int> unchanged_plane(const std::vector<Signal>& codes, int plane, const Plan& plan) {
+    const PixelFormat& from = *plan.input.pixels;
+    const PixelFormat& to = *plan.output.pixels;
+    if (from.sample != to.sample || from.depth != to.depth || from.shift != to.shift ||
+        (to.family == Family::rgb && to.plane_count() == 1 && &from != &to)) {
+        return std::nullopt;
+    }
+    std::optional<int> source;
+    for (int index = 0; index < count_of(codes); ++index) {
+        const Component& wanted = to.components[index];
+        if (wanted.plane == plane) {
+            const auto node = (codes[index] * std::ldexp(1.0, to.shift)).plain_node();
+            const auto* load = node ? codes[index].graph()[*node].as<operation::Load>() : nullptr;
+            if (load == nullptr || load->component.plane >= max_planes ||
+                load->component != Component{source.value_or(load->component.plane), wanted.step, wanted.index}) {
+                return std::nullopt;
+            }
+            source = load->component.plane;
+        }
+    }
+    return source;
+}
+
+/// What a store, which truncates, must be given for the right code to come out.
+Signal rounded(const Signal& code, const Plan& plan, const Recipe& recipe) {
+    if (plan.output.pixels->is_float()) {
+        return code;
+    }
+    Signal value = code + 0.5;
+    if (code.is_constant()) {
+        return value;
+    }
+    if (plan.input.pixels->depth > plan.output.pixels->depth) {
+        // A little under one code from end to end, so that exact codes such as black stay as they are.
+        const Signal noise = call({coding_file, "dither"}, {code.coordinate(Axis::x), code.coordinate(Axis::y)});
+        value = value + (noise - 0.5) * 0.98;
+    }
+    // Filters can push values past what converts to an int.
+    const bool unbounded = !recipe.chain.empty() || plan.input.pixels->is_float();
+    return unbounded ? call(basics::least, {value, value.constant(65536)}) : value;
+}
+
+void store_plane(const std::vector<Signal>& codes, int plane, const Plan& plan, const Recipe& recipe) {
+    const PixelFormat& pixels = *plan.output.pixels;
+    int step = 0;
+    std::optional<Signal> widest;
+    for (int index = 0; index < count_of(codes); ++index) {
+        if (pixels.components[index].plane == plane && pixels.components[index].step > step) {
+            step = pixels.components[index].step;
+            widest = codes[index];
+        }
+    }
+    // A sample that no component claims is padding, which some readers take for alpha.
+    std::vector<Signal> cell(step, widest.value().constant(255));
+    for (int index = 0; index < count_of(codes); ++index) {
+        const Component& component = pixels.components[index];
+        if (component.plane == plane && component.step == step) {
+            cell[component.index] = codes[index];
+        } else if (component.plane == plane) {
+            const Signal luma = codes[index].unscaled(std::identity{});
+            cell[component.index] = luma.alternate_columns(0);
+            cell[component.index + component.step] = luma.alternate_columns(1);
+        }
+    }
+    std::vector<NodeId> inputs;
+    inputs.reserve(cell.size());
+    for (const Signal& code : cell) {
+        inputs.push_back(rounded(code, plan, recipe).node());
+    }
+    cell[0].graph().add(operation::Store{first_output_plane + plane, pixels.sample, pixels.depth, pixels.shift}, inputs,
+                        cell[0].size());
+}
+
+}  // namespace
+
+Picture load_picture(Graph& graph, const VideoFormat& format) {
+    const PixelFormat& pixels = *format.pixels;
+    Picture picture{pixels.family, format.matrix, {}, {}, format.pixel_aspect};
+    for (int index = 0; index < count_of(pixels.components); ++index) {
+        const Signal sample(graph, graph.add(operation::Load{pixels.components[index], pixels.sample}, {},
+                                             pixels.component_size(index, format.size)));
+        const Coding coding = coding_of(format, index);
+        const Channel channel{(sample / std::ldexp(1.0, pixels.shift) - coding.offset) / coding.gain,
+                              grid_of(format, index, Axis::x), grid_of(format, index, Axis::y)};
+        if (index < pixels.colour_count()) {
+            picture.colours.push_back(channel);
+        } else {
+            picture.alpha = channel;
+        }
+    }
+    return picture;
+}
+
+VideoFormat output_format(const Picture& picture, const VideoFormat& input, const Recipe& recipe) {
+    const PixelFormat& pixels = recipe.pixels != nullptr ? *recipe.pixels : *input.pixels;
+    Size size = picture.size();
+    if (recipe.pad_to_even) {
+        size = {round_up(size.width, pixels.subsampling.width), round_up(size.height, pixels.subsampling.height)};
+    }
+    VideoFormat format = untagged_format(pixels, size);
+    format.pixel_aspect = picture.pixel_aspect;
+    const PixelFormat& from = *input.pixels;
+    if (pixels.family == Family::yuv && from.family == Family::yuv) {
+        format.matrix = input.matrix;
+        // Asking for yuv420p in place of yuvj420p is how people ask for limited range.
+        format.range = from.is_jpeg() ? Range::limited : input.range;
+        format.siting = from.subsampling.width > 1 ? input.siting : format.siting;
+    }
+    format.matrix = recipe.matrix.value_or(format.matrix);
+    format.siting = recipe.siting.value_or(format.siting);
+    const bool always_full = pixels.is_jpeg() || pixels.family == Family::rgb;
+    format.range = always_full ? Range::full : recipe.range.value_or(format.range);
+    return format;
+}
+
+void store_picture(Picture picture, const Recipe& recipe, Plan& plan) {
+    match_transfer(picture, plan, recipe.upsampling);
+    const std::vector<Signal> codes = code_values(std::move(picture), plan.output, recipe.upsampling);
+    for (int plane = 0; plane < plan.output.pixels->plane_count(); ++plane) {
+        plan.unchanged.at(plane) = unchanged_plane(codes, plane, plan);
+        if (!plan.unchanged.at(plane)) {
+            store_plane(codes, plane, plan, recipe);
+        }
+    }
+}
+
+}  // namespace vidweir

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "pipeline/filters/filter.hpp"
+
+namespace vidweir {
+
+/// How the stages of a pass are laid out for a device: see kernels/strips.cl and kernels/grid.cl.
+enum class Schedule : uint8_t { strips, grid };
+
+struct Target {
+    Schedule schedule = Schedule::grid;
+    /// The threads of a CPU device.
+    int workers = 1;
+    /// If false, each filter gets a pass of its own, which is only useful for comparison.
+    bool fused = true;
+};
+
+/// What is to be made of each frame. Whatever is left out follows the input.
+struct Recipe {
+    Chain chain{};
+    const PixelFormat* pixels = nullptr;
+    std::optional<Matrix> matrix{};
+    std::optional<Range> range{};
+    std::optional<Siting> siting{};
+    ChromaUpsampling upsampling = ChromaUpsampling::bilinear;
+    /// Whether a side that the subsampling does not divide gets one more pixel, as some encoders need.
+    bool pad_to_even = false;
+    /// The chain's result is scaled to this, if it is neither this size nor padded to it.
+    std::optional<Size> size{};
+};
+
+struct Launch {
+    std::string kernel;
+    Size work_items;
+    Size group;
+    /// Where its own part of the table starts.
+    int header = 0;
+};
+
+/// All that a device needs to turn frames of one format into frames of another.
+struct Plan {
+    VideoFormat input;
+    VideoFormat output;
+    Schedule schedule = Schedule::grid;
+    /// OpenCL C. Sizes and live values are not in it but in the table.
+    std::string source{};
+    std::vector<int32_t> table{};
+    std::vector<Launch> launches{};
+    /// Working memory, which must start as zeroes.
+    size_t arena_bytes = 0;
+    /// Which planes the kernels read or write: the input's, then the output's.
+    std::array<bool, first_internal_plane> touched{};
+    /// For each output plane, the input plane that it equals, if there is one.
+    std::array<std::optional<int>, max_planes> unchanged{};
+    /// For each pass, a line about each of its stages.
+    std::vector<std::vector<std::string>> passes{};
+};
+
+/// Needs no device. Throws a UsageError if a filter does not suit the picture that reaches it.
+Plan make_plan(const VideoFormat& input, const Recipe& recipe, const Target& target);
+
+}  // namespace vidweir

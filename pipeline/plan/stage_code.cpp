@@ -1,0 +1,342 @@
+#include "pipeline/plan/stage_code.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+#include "pipeline/plan/listing.hpp"
+
+namespace vidweir {
+namespace {
+
+using Value = Listing::Value;
+/// A row for each band.
+using Rows = std::vector<int32_t>;
+
+/// Where a value is wanted: in some row of each band, and in one of the vectors that a turn of the loop covers at its
+/// node. Equal rows are one object, which is how the rows of a band come to share their reads.
+struct Place {
+    const Rows* rows = nullptr;
+    int vector = 0;
+    int vectors = 1;
+    auto operator<=>(const Place&) const = default;
+};
+
+std::string literal(double value) {
+    return fmt::format("{:#}f", static_cast<float>(value));
+}
+
+std::string operand_list(size_t count) {
+    return fmt::format("{}", fmt::join(std::vector<std::string_view>(count, "{}"), ", "));
+}
+
+std::string_view name_of(Sample sample) {
+    constexpr std::array names{"byte", "word", "half", "single"};
+    return names.at(static_cast<size_t>(sample));
+}
+
+std::string_view name_of(Border border) {
+    constexpr std::array names{"BORDER_REFLECT", "BORDER_NEAREST", "BORDER_WRAP"};
+    return names.at(static_cast<size_t>(border));
+}
+
+class StageWriter {
+public:
+    StageWriter(const Graph& graph, const Stage& stage, int lanes) : graph_(graph), stage_(stage), lanes_(lanes) {}
+
+    StageCode write(const std::map<NodeId, Margins>& margins) {
+        std::string after;
+        for (int vector = 0; vector < stage_.vectors; ++vector) {
+            std::vector<std::pair<std::string, std::vector<Value>>> statements;
+            // A row past the last is written onto the last, so the true one must come after it.
+            for (int row = stage_.rows - 1; row >= 0; --row) {
+                for (const NodeId root : stage_.roots) {
+                    const int rows = stage_.rows_of(graph_[root]);
+                    if (row < rows) {
+                        const Place place{intern([&](int band) { return band * rows + row; }), vector, stage_.vectors};
+                        statements.push_back(output(root, place));
+                        after += vector == 0 && margins.contains(root) ? extension(root, place, margins.at(root)) : "";
+                    }
+                }
+            }
+            for (const auto& [pattern, operands] : statements) {
+                listing_.statement(pattern, operands);
+            }
+        }
+        code_.function = fmt::format("(STAGE_PARAMETERS{}) {{\n{}    for (int x = begin; x < end; x += {}) {{\n{}    }}\n{}}}\n",
+                                     plane_parameters(), data().declarations(), stage_.vectors * lanes_, listing_.text(),
+                                     after);
+        return std::move(code_);
+    }
+
+private:
+    StageData& data() { return code_.data; }
+
+    std::string plane_parameters() {
+        std::string text;
+        for (int index = 0; index < count_of(data().planes()); ++index) {
+            const bool is_input = data().planes()[index] < first_output_plane;
+            text += fmt::format(", global {0} plane{1}, long stride{1}", is_input ? "const uchar* restrict" : "uchar*", index);
+        }
+        return text;
+    }
+
+    template <class Function>
+    auto for_each_band(const Function& function) const {
+        std::vector<decltype(function(0))> values(stage_.bands());
+        for (int band = 0; band < count_of(values); ++band) {
+            values[band] = function(band);
+        }
+        return values;
+    }
+
+    template <class Function>
+    const Rows* intern(const Function& row_of_band) {
+        return &*interned_.insert(for_each_band(row_of_band)).first;
+    }
+
+    [[nodiscard]] Rows clamped(const Place& place, NodeId id) const {
+        return for_each_band([&](int band) { return std::min((*place.rows)[band], graph_[id].size.height - 1); });
+    }
+
+    [[nodiscard]] std::string column(const Place& place) const {
+        std::string x = "x";
+        if (place.vectors != stage_.vectors) {
+            x = place.vectors > stage_.vectors ? fmt::format("x * {}", place.vectors / stage_.vectors) : "(x >> 1)";
+        }
+        return place.vector == 0 ? x : fmt::format("{} + {}", x, place.vector * lanes_);
+    }
+
+    /// The name of a node's number that is the same wherever the node is wanted.
+    template <class Declare>
+    const std::string& once(NodeId id, char purpose, const Declare& declare) {
+        std::string& name = declared_[{id, purpose}];
+        if (name.empty()) {
+            name = declare();
+        }
+        return name;
+    }
+
+    const std::string& width_of(NodeId id) {
+        return once(id, 'w', [&] { return data().integer(graph_[id].size.width); });
+    }
+
+    std::string kept_row(Field::Kind kind, NodeId id, const Place& place) {
+        return data().floats_row({kind, id, clamped(place, id)});
+    }
+
+    std::pair<std::string, std::vector<Value>> output(NodeId root, const Place& place) {
+        const auto* store = graph_[root].as<operation::Store>();
+        if (store == nullptr) {
+            return {fmt::format("write_floats({}, {}, {{}})", kept_row(Field::Kind::kept_write, root, place), column(place)),
+                    {compute(root, place)}};
+        }
+        const std::vector<Value> samples = inputs_of(root, place);
+        if (store->plane >= first_internal_plane) {
+            const std::string row = data().floats_row({Field::Kind::internal, store->plane, clamped(place, root)});
+            return {fmt::format("write_floats({}, {}, {{}})", row, column(place)), samples};
+        }
+        const std::string row = data().plane_row(store->plane, clamped(place, root));
+        return {fmt::format("store_{}_{}({}, {}, {}, {}, {}, {})", name_of(store->sample), samples.size(), row,
+                            column(place), width_of(root), store->depth, store->shift, operand_list(samples.size())),
+                samples};
+    }
+
+    std::string extension(NodeId root, const Place& place, Margins margins) {
+        const std::optional<Border> border = graph_[root].border;
+        if (!border) {
+            return {};
+        }
+        const std::string row = kept_row(Field::Kind::kept_write, root, place);
+        const std::string width = width_of(root);
+        const std::string left = once(root, 'l', [&] { return data().integer(margins.left); });
+        const std::string right = once(root, 'r', [&] { return data().integer(margins.right); });
+        return fmt::format("    extend_row({}, begin, end, {}, {}, {}, {});\n", row, width, left, right, name_of(*border));
+    }
+
+    /// A kept node or a load, at any column.
+    Value read(NodeId id, const Place& place, const std::string& x) {
+        if (stage_.sources.contains(id)) {
+            return listing_.add(fmt::format("read_floats({}, {})", kept_row(Field::Kind::kept_read, id, place), x));
+        }
+        const auto& [component, sample] = *graph_[id].as<operation::Load>();
+        if (component.plane >= first_internal_plane) {
+            const std::string row = data().floats_row({Field::Kind::internal, component.plane, clamped(place, id)});
+            return listing_.add(fmt::format("read_floats({}, {})", row, x));
+        }
+        return listing_.add(fmt::format("load_{}_{}({}, {}, {})", name_of(sample), component.step,
+                                        data().plane_row(component.plane, clamped(place, id)), x, component.index));
+    }
+
+    Value value(NodeId id, const Place& place) {
+        if (const auto known = known_.find({id, place}); known != known_.end()) {
+            return known->second;
+        }
+        return known_[{id, place}] = stage_.sources.contains(id) ? read(id, place, column(place)) : compute(id, place);
+    }
+
+    Value compute(NodeId id, const Place& place) {
+        return std::visit([&](const auto& operation) { return compute(operation, id, place); }, graph_[id].operation);
+    }
+
+    std::vector<Value> inputs_of(NodeId id, const Place& place) {
+        std::vector<Value> values;
+        for (const NodeId input : graph_[id].inputs) {
+            values.push_back(value(input, place));
+        }
+        return values;
+    }
+
+    [[nodiscard]] bool reads_other_rows(NodeId id) const {
+        return std::ranges::any_of(graph_[id].inputs, [&](NodeId input) {
+            return graph_[input].as<operation::Shift>() != nullptr && graph_[input].moves_along() == Axis::y;
+        });
+    }
+
+    Value add_term(std::optional<Value> sum, Value term, const std::string& weight) {
+        return sum ? listing_.add("{} * " + weight + " + {}", {term, *sum}) : listing_.add("{} * " + weight, {term});
+    }
+
+    Value compute(const operation::Load& /*load*/, NodeId id, const Place& place) { return read(id, place, column(place)); }
+
+    static Value compute(const operation::Store& /*store*/, NodeId /*id*/, const Place& /*place*/) {
+        throw std::logic_error("a store has no value");
+    }
+
+    Value compute(const operation::Sum& sum, NodeId id, const Place& place) {
+        const std::vector<Value> terms = inputs_of(id, place);
+        std::optional<Value> total;
+        if (sum.constant != 0 || terms.empty()) {
+            total = listing_.add(literal(sum.constant));
+        }
+        // The latest terms tend to be chroma, whose part of the sum the rows of a band share.
+        for (int index = count_of(terms) - 1; index >= 0; --index) {
+            total = add_term(total, terms[index], literal(sum.weights[index]));
+        }
+        return total.value();
+    }
+
+    Value compute(const operation::Call& call, NodeId id, const Place& place) {
+        code_.files.insert(call.snippet.file);
+        const std::vector<Value> arguments = inputs_of(id, place);
+        const Value result =
+            listing_.add(fmt::format("{}({})", call.snippet.function, operand_list(arguments.size())), arguments);
+        if (reads_other_rows(id)) {
+            listing_.hasten(result, {id, 0});
+        }
+        return result;
+    }
+
+    Value compute(const operation::Live& live, NodeId id, const Place& /*place*/) {
+        return listing_.add(once(id, 'v', [&] { return data().lanes(live.value); }));
+    }
+
+    Value compute(const operation::Coordinate& coordinate, NodeId /*id*/, const Place& place) {
+        if (coordinate.axis == Axis::x) {
+            return listing_.add(fmt::format("columns_from({})", column(place)));
+        }
+        return listing_.add(data().band_lanes({place.rows->begin(), place.rows->end()}));
+    }
+
+    Value compute(const operation::Shift& shift, NodeId id, const Place& place) {
+        const NodeId input = graph_[id].inputs[0];
+        const Node& source = graph_[input];
+        if (shift.axis == Axis::y) {
+            Place moved = place;
+            moved.rows = intern(
+                [&](int band) { return inside((*place.rows)[band] + shift.offset, source.size.height, shift.border); });
+            return value(input, moved);
+        }
+        std::string x = column(place);
+        if (shift.live || shift.offset != 0) {
+            x += " + " + (shift.live ? once(id, 'v', [&] { return data().integer(shift.offset); }) : std::to_string(shift.offset));
+        }
+        if (source.border && (shift.offset != 0 || graph_[id].size.width > source.size.width)) {
+            x = fmt::format("column({}, {}, {})", x, width_of(input), name_of(*source.border));
+        }
+        return read(input, place, x);
+    }
+
+    Value compute(const operation::Resample& resample, NodeId id, const Place& place) {
+        const Resampler& resampler = *resample.resampler;
+        const NodeId input = graph_[id].inputs[0];
+        if (resample.axis == Axis::y) {
+            return resampler.taps() > most_unrolled_taps ? weigh_rows_in_loop(resampler, input, place)
+                                                         : weigh_rows(resampler, id, place);
+        }
+        const std::string row = kept_row(Field::Kind::kept_read, input, place);
+        const std::string weights = data().column_weights(resampler, lanes_, column(place));
+        return listing_.add(
+            fmt::format("weigh_columns({}, {}, {}, {})", row, weights, width_of(input), name_of(resampler.border())));
+    }
+
+    [[nodiscard]] auto tap_rows(const Resampler& resampler, NodeId input, const Place& place, int tap) const {
+        return [&, tap, height = graph_[input].size.height](int band) {
+            return inside(resampler.first((*place.rows)[band]) + tap, height, resampler.border());
+        };
+    }
+
+    [[nodiscard]] std::vector<float> tap_weights(const Resampler& resampler, const Place& place, int tap) const {
+        return for_each_band(
+            [&](int band) { return tap < resampler.taps() ? resampler.weights((*place.rows)[band])[tap] : 0.0F; });
+    }
+
+    Value weigh_rows(const Resampler& resampler, NodeId id, const Place& place) {
+        const NodeId input = graph_[id].inputs[0];
+        std::optional<Value> total;
+        for (int tap = 0; tap < resampler.taps(); ++tap) {
+            const std::vector<float> weights = tap_weights(resampler, place, tap);
+            const bool is_fixed = !resampler.live() && std::ranges::count(weights, weights[0]) == count_of(weights);
+            if (is_fixed && weights[0] == 0) {
+                continue;
+            }
+            const Value term = value(input, {intern(tap_rows(resampler, input, place, tap)), place.vector, place.vectors});
+            total = add_term(total, term, is_fixed ? literal(weights[0]) : data().band_lanes(weights));
+            if (resampler.taps() > 2) {
+                listing_.hasten(*total, {id, resampler.first(place.rows->front()) + tap});
+            }
+        }
+        return total.value();
+    }
+
+    Value weigh_rows_in_loop(const Resampler& resampler, NodeId input, const Place& place) {
+        std::vector<Field> fields;
+        for (int tap = 0; tap < round_up(resampler.taps(), tap_group); ++tap) {
+            fields.push_back({Field::Kind::kept_read, input,
+                              for_each_band(tap_rows(resampler, input, place, std::min(tap, resampler.taps() - 1)))});
+            std::ranges::transform(tap_weights(resampler, place, tap), std::back_inserter(fields.emplace_back().values),
+                                   std::bit_cast<int32_t, float>);
+        }
+        const int groups = divide_up(resampler.taps(), tap_group);
+        const std::string taps = data().band_run(fields);
+        return listing_.add(fmt::format("weigh_rows(kept, {}, {}, {})", taps, data().integer(groups), column(place)));
+    }
+
+    Value compute(const operation::Interleave& /*interleave*/, NodeId id, const Place& place) {
+        return listing_.add(place.vector % 2 == 0 ? "interleave_low({}, {})" : "interleave_high({}, {})",
+                            inputs_of(id, {place.rows, place.vector / 2, place.vectors / 2}));
+    }
+
+    Value compute(const operation::Decimate& /*decimate*/, NodeId id, const Place& place) {
+        const NodeId input = graph_[id].inputs[0];
+        return listing_.add("even_lanes({}, {})", {value(input, {place.rows, 2 * place.vector, 2 * place.vectors}),
+                                                   value(input, {place.rows, 2 * place.vector + 1, 2 * place.vectors})});
+    }
+
+    const Graph& graph_;
+    const Stage& stage_;
+    int lanes_;
+    StageCode code_;
+    Listing listing_;
+    std::set<Rows> interned_;
+    std::map<std::pair<NodeId, Place>, Value> known_;
+    std::map<std::pair<NodeId, char>, std::string> declared_;
+};
+
+}  // namespace
+
+StageCode write_stage(const Graph& graph, const Stage& stage, const std::map<NodeId, Margins>& margins, int lanes) {
+    return StageWriter(graph, stage, lanes).write(margins);
+}
+
+}  // namespace vidweir

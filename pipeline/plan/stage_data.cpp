@@ -1,0 +1,125 @@
+#include "pipeline/plan/stage_data.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <map>
+
+#include "pipeline/graph/graph.hpp"
+
+namespace vidweir {
+namespace {
+
+template <class Item>
+int index_or_append(std::vector<Item>& items, Item item) {
+    const auto index = std::ranges::find(items, item) - items.begin();
+    if (index == count_of(items)) {
+        items.push_back(std::move(item));
+    }
+    return static_cast<int>(index);
+}
+
+/// In the order that `weigh_columns` reads them: by group of taps, then by output, stepping by four.
+void append_weights(std::vector<int32_t>& table, const Resampler& resampler, int x, int lanes) {
+    for (int group = 0; group < resampler.taps(); group += tap_group) {
+        for (int first = 0; first < std::min(lanes, 4); ++first) {
+            for (int lane = first; lane < lanes; lane += 4) {
+                const auto weights = resampler.weights(x + lane);
+                for (int tap = group; tap < group + tap_group; ++tap) {
+                    table.push_back(std::bit_cast<int32_t>(tap < resampler.taps() ? weights[tap] : 0.0F));
+                }
+            }
+        }
+    }
+}
+
+}  // namespace
+
+std::string StageData::declare(std::string_view type, const std::string& expression) {
+    const size_t before = declared_.size();
+    std::string name = fmt::format("d{}", index_or_append(declared_, expression));
+    if (declared_.size() > before) {
+        declarations_ += fmt::format("    {} {} = {};\n", type, name, expression);
+    }
+    return name;
+}
+
+std::string StageData::band_entry(Field field) {
+    return fmt::format("band[{}]", index_or_append(fields_, std::move(field)));
+}
+
+std::string StageData::integer(int32_t value) {
+    scalars_.push_back(value);
+    return declare("const int", fmt::format("fixed[{}]", scalars_.size() - 1));
+}
+
+std::string StageData::lanes(float value) {
+    scalars_.push_back(std::bit_cast<int32_t>(value));
+    return declare("const Lanes", fmt::format("as_float(fixed[{}])", scalars_.size() - 1));
+}
+
+std::string StageData::band_lanes(const std::vector<float>& values) {
+    Field field;
+    std::ranges::transform(values, std::back_inserter(field.values), std::bit_cast<int32_t, float>);
+    // Not shared, or the code would depend on whether two live weights happen to be equal.
+    return declare("const Lanes", fmt::format("as_float(*({}))", band_run({field})));
+}
+
+std::string StageData::floats_row(Field field) {
+    const char* base = field.kind == Field::Kind::internal ? "arena" : "kept";
+    return declare("global float* const", fmt::format("line_at({}, {})", base, band_entry(std::move(field))));
+}
+
+std::string StageData::plane_row(int plane, std::vector<int32_t> rows) {
+    return declare(plane < first_output_plane ? "global const uchar* const" : "global uchar* const",
+                   fmt::format("plane{0} + {1} * stride{0}", index_or_append(planes_, plane),
+                               band_entry({Field::Kind::number, 0, std::move(rows)})));
+}
+
+std::string StageData::band_run(const std::vector<Field>& fields) {
+    fields_.insert(fields_.end(), fields.begin(), fields.end());
+    return fmt::format("band + {}", fields_.size() - fields.size());
+}
+
+std::string StageData::run(std::vector<int32_t> values) {
+    runs_.push_back({scalars_.size(), std::move(values)});
+    return declare("global const int* const", "fixed + " + integer(0));
+}
+
+std::string StageData::column_weights(const Resampler& resampler, int lanes, const std::string& column) {
+    auto tables = std::ranges::find(column_tables_, &resampler, [](const auto& entry) { return entry.first; });
+    if (tables == column_tables_.end()) {
+        std::vector<int32_t> firsts;
+        std::vector<int32_t> starts;
+        std::vector<int32_t> weights;
+        // Vectors at the same phase share their weights, which then stay in cache.
+        std::map<int, int32_t> by_phase;
+        // A stage's loop may run a few vectors past the last column.
+        for (int x = 0; x < resampler.size() + 4 * lanes; x += lanes) {
+            const auto [start, is_new] = by_phase.emplace(x < resampler.size() ? x % resampler.period() : 0, weights.size());
+            if (is_new) {
+                append_weights(weights, resampler, x, lanes);
+            }
+            starts.push_back(start->second);
+            for (int lane = 0; lane < lanes; ++lane) {
+                firsts.push_back(resampler.first(std::min(x + lane, resampler.size() - 1)));
+            }
+        }
+        tables = column_tables_.insert(tables, {&resampler, {run(firsts), run(starts), run(weights)}});
+    }
+    const auto& [firsts, starts, weights] = tables->second;
+    return fmt::format("{0} + {1}, (global const float*){2} + {3}[(uint)({1}) / LANES], {4}", firsts, column, weights,
+                       starts, divide_up(resampler.taps(), tap_group));
+}
+
+std::vector<int32_t> StageData::fixed() const {
+    std::vector<int32_t> all = scalars_;
+    for (const Run& run : runs_) {
+        all.resize(round_up(all.size(), line_length));
+        all[run.start_at] = count_of(all);
+        all.insert(all.end(), run.values.begin(), run.values.end());
+    }
+    return all;
+}
+
+}  // namespace vidweir

@@ -1,0 +1,187 @@
+#include "pipeline/plan/stages.hpp"
+
+#include <numeric>
+
+namespace vidweir {
+namespace {
+
+class PassBuilder {
+public:
+    PassBuilder(const Graph& graph, std::set<NodeId> stores) : graph_(graph), stores_(std::move(stores)), nodes_(stores_) {
+        for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
+            nodes_.insert(graph[*node].inputs.begin(), graph[*node].inputs.end());
+        }
+    }
+
+    [[nodiscard]] const std::set<NodeId>& nodes() const { return nodes_; }
+
+    Pass build(Schedule schedule) {
+        keep_what_is_read_at_other_places(schedule);
+        do {
+            group_roots();
+        } while (keep_what_stages_share());
+        for (Stage& stage : pass_.stages) {
+            choose_shape(stage);
+        }
+        return std::move(pass_);
+    }
+
+private:
+    /// Whether it costs no more to compute again than to read back.
+    [[nodiscard]] bool is_cheap(NodeId id) const {
+        const Node& node = graph_[id];
+        return pass_.kept.contains(id) || node.inputs.empty() ||
+               (node.as<operation::Shift>() != nullptr && is_cheap(node.inputs[0]));
+    }
+
+    void keep_what_is_read_at_other_places(Schedule schedule) {
+        std::map<NodeId, int> row_reads;
+        for (const NodeId id : nodes_) {
+            const Node& node = graph_[id];
+            const auto* resample = node.as<operation::Resample>();
+            if (node.moves_along() == Axis::x) {
+                // On a CPU only kept rows have their borders beside them.
+                const Node& input = graph_[node.inputs[0]];
+                if (resample != nullptr || input.as<operation::Load>() == nullptr ||
+                    (input.border && schedule == Schedule::strips)) {
+                    pass_.kept.insert(node.inputs[0]);
+                }
+            } else if (node.moves_along() == Axis::y) {
+                row_reads[node.inputs[0]] += resample != nullptr ? resample->resampler->taps() : 1;
+            }
+        }
+        for (const auto& [id, reads] : row_reads) {
+            const auto* load = graph_[id].as<operation::Load>();
+            const bool awkward = load != nullptr && load->component.step == 3 && reads > 2;
+            if (reads > most_unrolled_taps || awkward || !is_cheap(id)) {
+                pass_.kept.insert(id);
+            }
+        }
+    }
+
+    [[nodiscard]] Stage stage_for(NodeId root) const {
+        Stage stage{{root}, graph_[root].size, {root}};
+        for (auto node = stage.members.rbegin(); node != stage.members.rend(); ++node) {
+            for (const NodeId input : graph_[*node].inputs) {
+                (pass_.kept.contains(input) ? stage.sources : stage.members).insert(input);
+            }
+        }
+        return stage;
+    }
+
+    /// Nodes, and planes as negative numbers.
+    [[nodiscard]] std::set<int> ingredients(const Stage& stage) const {
+        std::set<int> all = stage.sources;
+        for (const NodeId member : stage.members) {
+            const auto* load = graph_[member].as<operation::Load>();
+            all.insert(load != nullptr ? -1 - load->component.plane : member);
+        }
+        return all;
+    }
+
+    [[nodiscard]] bool gains_from_joining(const Stage& stage, const Stage& other) const {
+        const bool fits = stage.size.width == other.size.width &&
+                          (other.size.height == stage.size.height || other.size.height == divide_up(stage.size.height, 2));
+        const std::set<int> ours = ingredients(stage);
+        return fits && std::ranges::any_of(ingredients(other), [&](int it) { return ours.contains(it); });
+    }
+
+    void group_roots() {
+        // Roots at the same depth do not depend on each other, so those that read the same things can share a loop.
+        std::map<NodeId, int> depths;
+        std::map<int, std::vector<Stage>> levels;
+        for (const NodeId id : nodes_) {
+            if (pass_.kept.contains(id) || stores_.contains(id)) {
+                Stage stage = stage_for(id);
+                int& depth = depths[id];
+                for (const NodeId source : stage.sources) {
+                    depth = std::max(depth, depths.at(source) + 1);
+                }
+                levels[depth].push_back(std::move(stage));
+            }
+        }
+        pass_.stages.clear();
+        for (auto& [depth, singles] : levels) {
+            std::ranges::stable_sort(singles, std::greater{}, [](const Stage& stage) { return stage.size.height; });
+            const ptrdiff_t first = count_of(pass_.stages);
+            for (Stage& single : singles) {
+                const auto host = std::find_if(pass_.stages.begin() + first, pass_.stages.end(),
+                                               [&](const Stage& stage) { return gains_from_joining(stage, single); });
+                if (host == pass_.stages.end()) {
+                    pass_.stages.push_back(std::move(single));
+                } else {
+                    host->roots.push_back(single.roots[0]);
+                    host->members.merge(single.members);
+                    host->sources.merge(single.sources);
+                }
+            }
+        }
+    }
+
+    bool keep_what_stages_share() {
+        std::map<NodeId, int> users;
+        for (const Stage& stage : pass_.stages) {
+            for (const NodeId member : stage.members) {
+                ++users[member];
+            }
+        }
+        // Keeping the last such node takes its own inputs out of all stages but one.
+        const auto shared = std::find_if(users.rbegin(), users.rend(),
+                                         [&](const auto& use) { return use.second > 1 && !is_cheap(use.first); });
+        return shared != users.rend() && pass_.kept.insert(shared->first).second;
+    }
+
+    void choose_shape(Stage& stage) const {
+        for (const NodeId member : stage.members) {
+            const Node& node = graph_[member];
+            const auto* resample = node.as<operation::Resample>();
+            if (node.as<operation::Interleave>() != nullptr) {
+                stage.vectors = 2;
+            } else if (resample != nullptr && resample->axis == Axis::y && node.size.height == stage.size.height) {
+                // A band of one whole period has the same weights and overlaps as every other.
+                const int period = resample->resampler->period();
+                stage.rows = period > 4 || resample->resampler->taps() > most_unrolled_taps ? 1 : std::max(2, period);
+            }
+        }
+        if (std::ranges::any_of(stage.roots, [&](NodeId root) { return graph_[root].size != stage.size; })) {
+            stage.rows = std::lcm(stage.rows, 2);
+        }
+    }
+
+    const Graph& graph_;
+    std::set<NodeId> stores_;
+    std::set<NodeId> nodes_;
+    Pass pass_;
+};
+
+}  // namespace
+
+std::vector<Pass> split_into_passes(const Graph& graph, Schedule schedule) {
+    std::map<int, NodeId> internal_stores;
+    std::map<int, std::set<NodeId>> wanted;
+    for (NodeId id = 0; id < graph.size(); ++id) {
+        if (const auto* store = graph[id].as<operation::Store>(); store != nullptr) {
+            if (store->plane >= first_internal_plane) {
+                internal_stores[store->plane] = id;
+            } else {
+                wanted[graph[id].pass].insert(id);
+            }
+        }
+    }
+    // From the end, so that nothing is computed that no output needs.
+    std::vector<Pass> passes;
+    for (auto stores = wanted.rbegin(); stores != wanted.rend(); ++stores) {
+        PassBuilder builder(graph, stores->second);
+        for (const NodeId id : builder.nodes()) {
+            const auto* load = graph[id].as<operation::Load>();
+            if (load != nullptr && load->component.plane >= first_internal_plane) {
+                const NodeId store = internal_stores.at(load->component.plane);
+                wanted[graph[store].pass].insert(store);
+            }
+        }
+        passes.insert(passes.begin(), builder.build(schedule));
+    }
+    return passes;
+}
+
+}  // namespace vidweir

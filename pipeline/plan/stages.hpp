@@ -1,0 +1,41 @@
+#pragma once
+
+#include <set>
+
+#include "pipeline/plan/plan.hpp"
+
+namespace vidweir {
+
+/// A resampler with more taps than this is a loop over kept rows, not a line of code for each.
+constexpr int most_unrolled_taps = 16;
+
+/// One loop along a band of rows. Its values stay in registers until they reach a root.
+struct Stage {
+    /// Stores, and kept nodes. All have the stage's width, and its height or half of that.
+    std::vector<NodeId> roots;
+    Size size;
+    /// The nodes that it computes, roots included.
+    std::set<NodeId> members{};
+    /// The kept nodes that it reads.
+    std::set<NodeId> sources{};
+    /// Rows in a band; neighbouring rows share their reads.
+    int rows = 2;
+    /// Vectors in each turn of the loop.
+    int vectors = 1;
+
+    [[nodiscard]] int bands() const { return divide_up(size.height, rows); }
+    [[nodiscard]] int rows_of(const Node& root) const { return root.size.height == size.height ? rows : rows / 2; }
+};
+
+/// Stages that need nothing from each other but kept rows, so that a CPU can run them together down the frame.
+struct Pass {
+    /// Each comes after those that it reads from.
+    std::vector<Stage> stages;
+    /// Nodes whose rows are written out as floats, because others read them at several places.
+    std::set<NodeId> kept;
+};
+
+/// The passes that compute the graph's output planes, in order.
+std::vector<Pass> split_into_passes(const Graph& graph, Schedule schedule);
+
+}  // namespace vidweir

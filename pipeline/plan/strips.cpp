@@ -1,0 +1,252 @@
+#include <numeric>
+#include <unordered_map>
+
+#include "pipeline/plan/assembly.hpp"
+
+namespace vidweir {
+namespace {
+
+int tune(const char* name, int fallback) { const char* v = getenv(name); return v ? atoi(v) : fallback; }
+
+struct Step {
+    int stage = 0;
+    int band = 0;
+};
+
+/// Writes the tables that kernels/strips.cl follows for one pass.
+class StripsLayout {
+public:
+    StripsLayout(const Pass& pass, Assembly& assembly)
+        : assembly_(assembly), graph_(assembly.graph()), stages_(assembly.place(pass)), families_(stages_.size()) {
+        for (int index = 0; index < count_of(stages_); ++index) {
+            const Stage& stage = *stages_[index].stage;
+            families_[index] = index;
+            for (const NodeId source : stage.sources) {
+                std::ranges::replace(families_, int{families_[producers_.at(source)]}, index);
+            }
+            for (const NodeId root : stage.roots) {
+                producers_[root] = index;
+            }
+            if (std::ranges::any_of(stage.roots, [&](NodeId root) { return !pass.kept.contains(root); })) {
+                storing_.insert(index);
+            }
+        }
+    }
+
+    void write(int threads) {
+        const auto [tiles, strips] = choose_tasks(threads);
+        std::vector<int> spans(tiles);
+        for (int tile = 0; tile < tiles; ++tile) {
+            spans[tile] = assembly_.append(spans_of(tile, tiles));
+        }
+        std::vector<int32_t> tasks;
+        for (int strip = 0; strip < strips; ++strip) {
+            const int steps = assembly_.append(encode(steps_of(strip, strips)));
+            for (const int span : spans) {
+                tasks.insert(tasks.end(), {steps, span});
+            }
+        }
+        const int workers = std::min(threads, tiles * strips);
+        // A page between workers keeps one core's prefetcher out of the other's rows.
+        const int lines_each = lines_each_ + 64;
+        const int first_line = assembly_.arena().take(static_cast<int64_t>(workers) * lines_each);
+        tasks.insert(tasks.begin(), {workers, first_line, lines_each, tiles * strips});
+
+        std::string cases;
+        for (int index = 0; index < count_of(stages_); ++index) {
+            cases += fmt::format("\n    case {}: {} break;", index, stages_[index].call);
+        }
+        // PoCL hands out groups in shrinking runs; with twice its threads, every thread gets some.
+        assembly_.launch(cases, {workers == 1 ? 1 : 2 * threads, 1}, {1, 1}, assembly_.append(tasks));
+    }
+
+private:
+    /// Tiles across and strips down. More of either balance the load and fit the cache, but each repeats its edges.
+    [[nodiscard]] Size choose_tasks(int threads) const {
+        Size size;
+        int reach = 0;
+        int64_t work = 0;
+        bool wraps = false;
+        for (int index = 0; index < count_of(stages_); ++index) {
+            const Stage& stage = *stages_[index].stage;
+            work += static_cast<int64_t>(stage.size.width) * stage.size.height;
+            for (const NodeId root : stage.roots) {
+                wraps = wraps || graph_[root].border == Border::wrap;
+                if (storing_.contains(index)) {
+                    size = {std::max(size.width, stage.size.width), std::max(size.height, stage.size.height)};
+                    reach = std::max(reach, graph_[root].reach);
+                }
+            }
+        }
+        // Below this much work for each, waking another thread costs more than it saves.
+        constexpr int64_t least_work = 1 << 16;
+        const int most = static_cast<int>(std::clamp<int64_t>(work / least_work, 1, 4L * threads));
+        const int tiles = wraps || reach < tune("REACH", 4) ? 1 : std::max(1, size.width / tune("TILE", 640));
+        const int thick = std::max(size.height / std::max(16, 24 * reach), divide_up(threads, tiles));
+        int strips = std::min({thick, divide_up(most, tiles), std::max(1, size.height / std::max(2, 2 * reach))});
+        if (strips * tiles > threads && tiles % threads != 0) {
+            strips = std::max(1, strips - strips % (threads / std::gcd(threads, tiles)));
+        }
+        return {tiles, tune("STRIPS", strips)};
+    }
+
+    /// The columns of a node that must be computed for `wanted`, which may reach into its borders.
+    [[nodiscard]] Span within(NodeId id, Span wanted) const {
+        const Node& node = graph_[id];
+        const int width = node.size.width;
+        Span columns{std::max(wanted.begin, 0), std::min(wanted.end, width)};
+        for (const Span beyond : {Span{wanted.begin, std::min(wanted.end, 0)}, {std::max(wanted.begin, width), wanted.end}}) {
+            for (int x = beyond.begin; x < beyond.end; ++x) {
+                // A row is extended on the side whose edge was computed.
+                const int edge = x < 0 ? 0 : width - 1;
+                const int source = inside(x, width, node.border.value_or(Border::nearest));
+                columns = columns.joined({std::min(edge, source), std::max(edge, source) + 1});
+            }
+        }
+        return columns;
+    }
+
+    /// A `Span` of kernels/strips.cl for each stage.
+    [[nodiscard]] std::vector<int32_t> spans_of(int tile, int tiles) const {
+        std::map<NodeId, Span> wanted;
+        std::vector<int32_t> spans;
+        for (int index = count_of(stages_) - 1; index >= 0; --index) {
+            const Stage& stage = *stages_[index].stage;
+            const int block = stage.vectors * assembly_.lanes();
+            const int blocks = divide_up(stage.size.width, block);
+            const bool stores = storing_.contains(index);
+            Span needed = stores ? Span{blocks * tile / tiles * block, blocks * (tile + 1) / tiles * block} : Span{};
+            for (const NodeId root : stage.roots) {
+                needed = needed.joined(within(root, wanted[root]));
+            }
+            const Span run = needed.empty() ? Span{block, block}
+                                            : Span{needed.begin / block * block, round_up(needed.end, block)};
+            spans.insert(spans.begin(), {run.begin, run.end, stages_[index].fixed, count_of(stages_[index].fields)});
+            // Stores are seen by other tiles, so every column that they write must be right, wanted or not.
+            want_inputs(stage, stores ? Span{run.begin, std::min(run.end, stage.size.width)} : needed, wanted);
+        }
+        return spans;
+    }
+
+    void want_inputs(const Stage& stage, Span columns, std::map<NodeId, Span>& wanted) const {
+        std::map<NodeId, Span> own;
+        for (const NodeId root : stage.roots) {
+            own[root] = columns;
+        }
+        for (auto member = stage.members.rbegin(); member != stage.members.rend() && !columns.empty(); ++member) {
+            const Span read = graph_[*member].columns_read(own[*member]);
+            for (const NodeId input : graph_[*member].inputs) {
+                Span& span = (stage.sources.contains(input) ? wanted : own)[input];
+                span = span.joined(read);
+            }
+        }
+    }
+
+    /// Every band that a strip's stores need, each just before its first reader.
+    [[nodiscard]] std::vector<Step> steps_of(int strip, int strips) const {
+        std::vector<Step> goals;
+        for (const int index : storing_) {
+            const int bands = stages_[index].stage->bands();
+            for (int band = bands * strip / strips; band < bands * (strip + 1) / strips; ++band) {
+                goals.push_back({index, band});
+            }
+        }
+        // Stores that share rows go down the frame together; others take turns, which keeps less in cache.
+        std::ranges::stable_sort(goals, {}, [&](Step step) {
+            return std::pair{families_[step.stage], (step.band + 0.5) / stages_[step.stage].stage->bands()};
+        });
+        std::vector<std::vector<bool>> done;
+        done.reserve(stages_.size());
+        for (const PlacedStage& placed : stages_) {
+            done.emplace_back(placed.stage->bands());
+        }
+        std::vector<Step> steps;
+        for (const Step goal : goals) {
+            require(goal, done, steps);
+        }
+        return steps;
+    }
+
+    void require(Step step, std::vector<std::vector<bool>>& done, std::vector<Step>& steps) const {
+        if (done[step.stage][step.band]) {
+            return;
+        }
+        done[step.stage][step.band] = true;
+        for (const Field& field : stages_[step.stage].fields) {
+            if (field.kind == Field::Kind::kept_read) {
+                const int producer = producers_.at(field.subject);
+                const int rows = stages_[producer].stage->rows_of(graph_[field.subject]);
+                require({producer, field.values[step.band] / rows}, done, steps);
+            }
+        }
+        steps.push_back(step);
+    }
+
+    /// Lines before a kept row's first column, and lines in all. An odd number spreads rows over the cache's sets.
+    [[nodiscard]] std::pair<int, int> row_lines(NodeId id) const {
+        const Margins margins = assembly_.margins(id);
+        const int before = divide_up(margins.left, line_length);
+        const int after = round_up(graph_[id].size.width + margins.right, 2 * line_length) / line_length;
+        return {before, round_up(before + after, 4) + 1};
+    }
+
+    /// The steps as numbers, with each kept row placed in lines that are reused as soon as its last reader is done.
+    std::vector<int32_t> encode(const std::vector<Step>& steps) {
+        struct Use {
+            const Step* last = nullptr;
+            int line = -1;
+        };
+        std::unordered_map<int64_t, Use> uses;
+        const auto for_each_row = [&](const Step& step, const auto& action) {
+            for (const Field& field : stages_[step.stage].fields) {
+                const bool is_kept = field.kind == Field::Kind::kept_read || field.kind == Field::Kind::kept_write;
+                action(field, is_kept ? &uses[(int64_t{field.subject} << 32) + field.values[step.band]] : nullptr);
+            }
+        };
+        for (const Step& step : steps) {
+            for_each_row(step, [&](const Field&, Use* use) {
+                if (use != nullptr) {
+                    use->last = &step;
+                }
+            });
+        }
+        Arena rows;
+        std::vector<int32_t> numbers;
+        for (const Step& step : steps) {
+            numbers.push_back(step.stage);
+            for_each_row(step, [&](const Field& field, Use* use) {
+                if (use != nullptr && use->line < 0) {
+                    const auto [before, lines] = row_lines(field.subject);
+                    use->line = rows.take(lines) + before;
+                }
+                numbers.push_back(use != nullptr ? use->line : field.values[step.band]);
+            });
+            for_each_row(step, [&](const Field& field, Use* use) {
+                if (use != nullptr && std::exchange(use->last, use->last == &step ? nullptr : use->last) == &step) {
+                    const auto [before, lines] = row_lines(field.subject);
+                    rows.release(use->line - before, lines);
+                }
+            });
+        }
+        numbers.push_back(-1);
+        lines_each_ = std::max(lines_each_, rows.size());
+        return numbers;
+    }
+
+    Assembly& assembly_;
+    const Graph& graph_;
+    std::vector<PlacedStage> stages_;
+    /// Stages that are linked by kept rows have the same number here.
+    std::vector<int> families_;
+    std::unordered_map<NodeId, int> producers_;
+    std::set<int> storing_;
+    int lines_each_ = 0;
+};
+
+}  // namespace
+
+void lay_out_strips(const Pass& pass, int workers, Assembly& assembly) {
+    StripsLayout(pass, assembly).write(workers);
+}
+
+}  // namespace vidweir

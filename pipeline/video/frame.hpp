@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+
+#include "pipeline/video/video_format.hpp"
+
+namespace vidweir {
+
+/// A view of rows in memory, which copies of it share.
+struct Plane {
+    /// The top row.
+    uint8_t* data = nullptr;
+    /// Bytes from a row to the one below; may be negative.
+    ptrdiff_t stride = 0;
+    /// Bytes that may be read past the row that lies last in memory. Kernels read whole vectors.
+    size_t slack = 0;
+    /// Keeps the memory alive; empty if the caller does.
+    std::shared_ptr<void> owner{};
+
+    [[nodiscard]] uint8_t* row(int y) const { return data + y * stride; }
+};
+
+struct Frame {
+    VideoFormat format;
+    std::array<Plane, max_planes> planes{};
+    /// In the time base of the source.
+    int64_t time = 0;
+    int64_t duration = 0;
+
+    [[nodiscard]] Size plane_bytes(int plane) const { return format.pixels->plane_bytes(plane, format.size); }
+};
+
+void copy_plane(const Plane& from, const Plane& to, Size bytes);
+
+}  // namespace vidweir
