@@ -56,7 +56,9 @@ INLINE Lanes interleave_low(Lanes even, Lanes odd) {
 INLINE Lanes interleave_high(Lanes even, Lanes odd) {
     return SHUFFLE(even, odd, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
 }
-INLINE Lanes even_lanes(Lanes low, Lanes high) { return (Lanes)(low.even, high.even); }
+INLINE Lanes even_lanes(Lanes low, Lanes high) {
+    return (Lanes)(low.even, high.even);
+}
 
 INLINE Lanes read_floats(global const float* row, int x) { return *(global const Floats16*)(row + x); }
 INLINE void write_floats(global float* row, int x, Lanes value) { *(global Floats16*)(row + x) = value; }

@@ -73,7 +73,18 @@ INLINE uint16 code_of(Lanes value, int depth, int shift) {
     return as_uint16(positive < largest ? positive : largest) << shift;
 }
 
-// Four bytes to a cell. x86 clamps and packs in three instructions, which the compiler does not find by itself.
+// x86 clamps as it packs, which the compiler does not find by itself.
+INLINE uchar16 bytes_of(Lanes value) {
+#if defined(__AVX2__) && !defined(__AVX512F__)
+    const Integers codes = truncated(value);
+    const short16 words = __builtin_ia32_packssdw256(codes.lo, codes.hi);
+    return as_uchar16(as_uint4(__builtin_ia32_packuswb128(words.lo, words.hi)).s0213);
+#else
+    return CONVERT(code_of(value, 8, 0), uchar16);
+#endif
+}
+
+// Four bytes to a cell.
 INLINE uint16 cells_of(Lanes a, Lanes b, Lanes c, Lanes d) {
 #if defined(__AVX2__)
 #define PACK(bits, part)                                                                                  \
@@ -91,20 +102,27 @@ INLINE uint16 cells_of(Lanes a, Lanes b, Lanes c, Lanes d) {
 #endif
 }
 
+// Out of line and saving its own registers, so that it costs a stage's loop nothing.
+static __attribute__((noinline, preserve_all)) void put_last(global uchar* row, int size, int x, int width,
+                                                             const volatile uchar* cells) {
+#pragma nounroll
+    for (int byte = 0; byte < size * (width - x); ++byte) {
+        row[size * x + byte] = cells[byte];
+    }
+}
+
 // Writes sixteen cells of `size` bytes, or as many as the row has left.
-#define PUT(size, value)                                                                       \
-    const __auto_type cells = value;                                                           \
-    if (__builtin_expect(x + LANES <= width, 1)) {                                             \
-        __builtin_memcpy(row + size * x, &cells, size * LANES);                                \
-    } else {                                                                                   \
-        const volatile __auto_type last = cells;                                               \
-        _Pragma("nounroll") for (int byte = 0; byte < size * (width - x); ++byte) {            \
-            row[size * x + byte] = ((const volatile uchar*)&last)[byte];                       \
-        }                                                                                      \
+#define PUT(size, value)                                             \
+    const __auto_type cells = value;                                 \
+    if (__builtin_expect(x + LANES <= width, 1)) {                   \
+        __builtin_memcpy(row + size * x, &cells, size * LANES);      \
+    } else {                                                         \
+        const __auto_type last = cells;                              \
+        put_last(row, size, x, width, (const volatile uchar*)&last); \
     }
 #define STORE(name, ...) INLINE void name(global uchar* row, int x, int width, int depth, int shift, __VA_ARGS__)
 
-STORE(store_byte_1, Lanes a) { PUT(1, CONVERT(code_of(a, 8, 0), uchar16)) }
+STORE(store_byte_1, Lanes a) { PUT(1, bytes_of(a)) }
 STORE(store_byte_2, Lanes a, Lanes b) { PUT(2, CONVERT(cells_of(a, b, 0, 0), ushort16)) }
 STORE(store_byte_3, Lanes a, Lanes b, Lanes c) {
 #define THREE(first) first, first + 1, first + 2

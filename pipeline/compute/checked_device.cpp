@@ -37,7 +37,8 @@ bool shows_bars(const Frame& frame) {
     for (int y = 0; y < picture_size.height; ++y) {
         for (size_t bar = 0; bar < bars.size(); ++bar) {
             const uint8_t* middle = frame.planes[0].row(y) + 4 * (bar * bar_width + bar_width / 2);
-            if (!std::equal(middle, middle + 3, bars.at(bar).rgb.begin(), [](int a, int b) { return std::abs(a - b) <= 2; })) {
+            if (!std::equal(middle, middle + 3, bars.at(bar).rgb.begin(),
+                            [](int a, int b) { return std::abs(a - b) <= 2; })) {
                 return false;
             }
         }

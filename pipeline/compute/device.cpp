@@ -77,7 +77,9 @@ std::vector<DeviceDescription> list_devices() {
 
 DeviceDescription choose_device(const std::vector<DeviceDescription>& devices, const std::string& choice) {
     if (choice == "auto") {
-        return std::ranges::min(devices, {}, [](const auto& it) { return std::pair{it.type != "gpu", it.type != "cpu"}; });
+        return std::ranges::min(devices, {}, [](const auto& it) {
+            return std::pair{it.type != "gpu", it.type != "cpu"};
+        });
     }
     const bool is_type = choice == "gpu" || choice == "cpu";
     const bool is_index = choice.find_first_not_of("0123456789") == std::string::npos;

@@ -11,7 +11,14 @@ namespace {
 constexpr int transfer_queues = 3;
 
 /// The positions of KERNEL_PARAMETERS in kernels/common.cl.
-enum Argument : cl_uint { table_argument, header_argument, arena_argument, origins_argument, strides_argument, first_plane };
+enum Argument : cl_uint {
+    table_argument,
+    header_argument,
+    arena_argument,
+    origins_argument,
+    strides_argument,
+    first_plane
+};
 
 /// A plane as the kernels see it.
 struct Binding {
@@ -69,7 +76,8 @@ struct PendingFrame::Work {
         if (!polls) {
             return clWaitForEvents(1, &done());
         }
-        while (clGetEventInfo(done(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr) == CL_SUCCESS) {
+        while (clGetEventInfo(done(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr) ==
+               CL_SUCCESS) {
             if (status <= CL_COMPLETE) {
                 return status;
             }
@@ -120,7 +128,8 @@ struct Executor::Resources {
     Resources(const Device& device, Plan& plan)
         : context(device.driver().context),
           in_place(device.works_in_place() && plan.schedule == Schedule::strips),
-          table(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, plan.table.size() * sizeof(int32_t), plan.table.data()) {
+          table(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, plan.table.size() * sizeof(int32_t),
+                plan.table.data()) {
         const cl::Program program = device.driver().programs.get(plan.source);
         while (count_of(queues) < (in_place ? 1 : transfer_queues)) {
             Queue queue{{context, device.driver().device}, {context, CL_MEM_READ_WRITE, plan.arena_bytes}};
@@ -135,7 +144,8 @@ struct Executor::Resources {
                 if (plan.touched.at(plane)) {
                     const VideoFormat& format = plane < first_output_plane ? plan.input : plan.output;
                     const Size bytes = format.pixels->plane_bytes(plane % max_planes, format.size);
-                    queue.planes.at(plane) = {context, CL_MEM_READ_WRITE, device_pitch(bytes) * bytes.height + FramePool::slack};
+                    queue.planes.at(plane) = {context, CL_MEM_READ_WRITE,
+                                              device_pitch(bytes) * bytes.height + FramePool::slack};
                 }
             }
             queue.commands.finish();
@@ -151,9 +161,10 @@ struct Executor::Resources {
         }
         const Extent extent(plane, bytes);
         const cl_mem_flags access = is_input ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY;
-        return {{context, access | CL_MEM_USE_HOST_PTR, extent.length() + (is_input ? FramePool::slack : 0), extent.start},
-                plane.data - extent.start,
-                plane.stride};
+        return {
+            {context, access | CL_MEM_USE_HOST_PTR, extent.length() + (is_input ? FramePool::slack : 0), extent.start},
+            plane.data - extent.start,
+            plane.stride};
     }
 
     /// The rows keep the order that they have in the host's memory, so one copy moves them all.

@@ -50,7 +50,8 @@ void write_binary(const fs::path& path, const std::string& key, const std::strin
 ProgramCache::ProgramCache(cl::Context context, cl::Device device)
     : context_(std::move(context)),
       device_(std::move(device)),
-      identity_(fmt::format("{}\n{}\n{}\n{}\n", cl::Platform(device_.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_VERSION>(),
+      identity_(fmt::format("{}\n{}\n{}\n{}\n",
+                            cl::Platform(device_.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_VERSION>(),
                             device_.getInfo<CL_DEVICE_NAME>(), device_.getInfo<CL_DRIVER_VERSION>(), build_options)) {}
 
 cl::Program ProgramCache::get(const std::string& source) {
@@ -60,7 +61,8 @@ cl::Program ProgramCache::get(const std::string& source) {
         recent_.splice(recent_.begin(), recent_, found);
     } else {
         // Whoever asks first builds it, outside the lock; others who want the same program wait for that.
-        recent_.emplace_front(source, std::async(std::launch::deferred, [this, source] { return load_or_compile(source); }));
+        recent_.emplace_front(source,
+                              std::async(std::launch::deferred, [this, source] { return load_or_compile(source); }));
         recent_.resize(std::min(recent_.size(), programs_in_memory));
     }
     const std::shared_future<cl::Program> program = recent_.front().second;

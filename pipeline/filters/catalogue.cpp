@@ -30,7 +30,8 @@ std::string suggest_item(const std::vector<Item>& items, const std::string& type
 const std::vector<FilterType>& catalogue() {
     static const std::vector<FilterType> types = [] {
         std::vector<FilterType> all;
-        for (const auto family : {geometry_filters, sharpness_filters, edge_filters, morphology_filters, tone_filters}) {
+        for (const auto family :
+             {geometry_filters, sharpness_filters, edge_filters, morphology_filters, tone_filters}) {
             std::ranges::move(family(), std::back_inserter(all));
         }
         return all;

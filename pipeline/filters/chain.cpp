@@ -109,7 +109,8 @@ std::string to_text(const Filter& filter) {
     char separator = '=';
     for (const auto& item : filter.values.items()) {
         const Json& value = item.value();
-        text += fmt::format("{}{}={}", separator, item.key(), value.is_string() ? value.get<std::string>() : shown(value));
+        text +=
+            fmt::format("{}{}={}", separator, item.key(), value.is_string() ? value.get<std::string>() : shown(value));
         separator = ':';
     }
     return text;

@@ -33,8 +33,8 @@ std::vector<FilterType> edge_filters() {
     return {
         {"laplacian",
          "Edges of luma, in grey: |4 x centre - the four neighbours|",
-         {Parameter::number("threshold", "With it, white where the result is greater and black elsewhere; 0.05 is usual",
-                            {}, 0, 8)},
+         {Parameter::number("threshold",
+                            "With it, white where the result is greater and black elsewhere; 0.05 is usual", {}, 0, 8)},
          laplacian,
          {"edgedetect"}},
         {"sobel",

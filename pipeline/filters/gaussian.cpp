@@ -57,7 +57,9 @@ std::vector<double> gaussian_weights(double sigma) {
 Signal convolve_symmetric(const Signal& signal, Axis axis, std::vector<double> weights, Border border) {
     weights.resize(band_radius(count_of(weights) - 1) + 1);
     const Signal source(signal.graph(), signal.node());
-    const auto tap = [&](int offset) { return axis == Axis::x ? source.at(offset, 0, border) : source.at(0, offset, border); };
+    const auto tap = [&](int offset) {
+        return axis == Axis::x ? source.at(offset, 0, border) : source.at(0, offset, border);
+    };
     Signal sum = call(basics::product, {source, source.live(weights[0])});
     for (int distance = 1; distance < count_of(weights); ++distance) {
         sum = call(basics::add_tap_pair, {sum, tap(-distance), tap(distance), source.live(weights[distance])});
@@ -68,7 +70,8 @@ Signal convolve_symmetric(const Signal& signal, Axis axis, std::vector<double> w
 Signal gaussian_blur(const Channel& channel, double sigma, Border border) {
     return channel.signal.unscaled([&](const Signal& source) {
         if (sigma <= largest_exact_sigma) {
-            const Signal down = convolve_symmetric(source, Axis::y, gaussian_weights(sigma / channel.y.spacing), border);
+            const Signal down =
+                convolve_symmetric(source, Axis::y, gaussian_weights(sigma / channel.y.spacing), border);
             return convolve_symmetric(down, Axis::x, gaussian_weights(sigma / channel.x.spacing), border);
         }
         const CoarseGrid x(source.size().width, channel.x.spacing, sigma, border);

@@ -89,7 +89,8 @@ void crop(Picture& picture, const Filter& filter) {
             } else {
                 const Size size = resized(channel->signal.size(), axis, divide_up(length, spacing));
                 const int offset = start / spacing;
-                channel->signal = channel->signal.region(axis == Axis::x ? offset : 0, axis == Axis::y ? offset : 0, size);
+                channel->signal =
+                    channel->signal.region(axis == Axis::x ? offset : 0, axis == Axis::y ? offset : 0, size);
             }
         }
     }

@@ -27,7 +27,8 @@ Signal laplacian_of_gaussian(const Signal& source, double sigma, Border border) 
     if (sigma > largest_exact_sigma) {
         // L is also -sigma times the Gaussian's derivative by sigma.
         constexpr double step = 0.04;
-        return (gaussian_blur({source}, sigma * (1 - step), border) - gaussian_blur({source}, sigma * (1 + step), border)) /
+        return (gaussian_blur({source}, sigma * (1 - step), border) -
+                gaussian_blur({source}, sigma * (1 + step), border)) /
                (2 * step);
     }
     // L(x, y) = A(x) G(y) + G(x) A(y) - mean, and each of the three terms is separable.
@@ -71,9 +72,9 @@ void check_unsharp(const Filter& filter) {
 }  // namespace
 
 std::vector<FilterType> sharpness_filters() {
-    const auto sigma = Parameter::number("sigma", "The Gaussian's standard deviation, in pixels", 1, 0, 500,
-                                         Parameter::Change::banded)
-                           .also({"radius"});
+    const auto sigma =
+        Parameter::number("sigma", "The Gaussian's standard deviation, in pixels", 1, 0, 500, Parameter::Change::banded)
+            .also({"radius"});
     const auto border = Parameter::choice("border", "What lies beyond the edge", {"reflect", "nearest", "wrap"});
     return {
         {"blur", "Gaussian blur", {sigma, border}, blur, {"gblur", "boxblur", "avgblur", "smartblur", "gaussian"}},

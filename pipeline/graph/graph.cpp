@@ -46,7 +46,8 @@ NodeId Graph::add(Operation operation, std::vector<NodeId> inputs, Size size) {
             node.reach += shift->live ? 0 : std::abs(shift->offset);
         } else {
             const Resampler& resampler = *node.as<operation::Resample>()->resampler;
-            node.reach = divide_up((node.reach + resampler.taps() / 2) * resampler.period(), std::abs(resampler.advance()));
+            node.reach =
+                divide_up((node.reach + resampler.taps() / 2) * resampler.period(), std::abs(resampler.advance()));
         }
     }
     nodes_.push_back(std::move(node));

@@ -92,6 +92,8 @@ struct Shift {
 struct Resample {
     Axis axis = Axis::x;
     std::shared_ptr<const Resampler> resampler;
+    /// A factor on the weights of a few rows.
+    float gain = 1;
 };
 /// Column 2n is column n of the first input, and column 2n + 1 is that of the second.
 struct Interleave {};
@@ -100,9 +102,9 @@ struct Decimate {};
 
 }  // namespace operation
 
-using Operation =
-    std::variant<operation::Load, operation::Store, operation::Sum, operation::Call, operation::Live,
-                 operation::Coordinate, operation::Shift, operation::Resample, operation::Interleave, operation::Decimate>;
+using Operation = std::variant<operation::Load, operation::Store, operation::Sum, operation::Call, operation::Live,
+                               operation::Coordinate, operation::Shift, operation::Resample, operation::Interleave,
+                               operation::Decimate>;
 
 /// One channel of floats over a grid.
 struct Node {

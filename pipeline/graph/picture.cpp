@@ -18,8 +18,8 @@ Signal regrid_along(const Signal& signal, Axis axis, Grid from, Grid to, int len
         placement.start = 1 - from.spacing;
         window = windows::nearest(1);
     }
-    return signal.resampled(axis,
-                            std::make_shared<Resampler>(divide_up(length, to.spacing), placement, window, Border::reflect));
+    return signal.resampled(
+        axis, std::make_shared<Resampler>(divide_up(length, to.spacing), placement, window, Border::reflect));
 }
 
 std::vector<Channel> yuv_of(Picture picture, Matrix matrix, ChromaUpsampling upsampling) {
@@ -34,8 +34,12 @@ std::vector<Channel> yuv_of(Picture picture, Matrix matrix, ChromaUpsampling ups
 }  // namespace
 
 Channel regrid(const Channel& channel, Grid x, Grid y, Size size, ChromaUpsampling upsampling) {
-    const auto across = [&](const Signal& it) { return regrid_along(it, Axis::x, channel.x, x, size.width, upsampling); };
-    const auto down = [&](const Signal& it) { return regrid_along(it, Axis::y, channel.y, y, size.height, upsampling); };
+    const auto across = [&](const Signal& it) {
+        return regrid_along(it, Axis::x, channel.x, x, size.width, upsampling);
+    };
+    const auto down = [&](const Signal& it) {
+        return regrid_along(it, Axis::y, channel.y, y, size.height, upsampling);
+    };
     // Columns cost more than rows to resample, so they are done where there are fewer rows.
     return {y.spacing < channel.y.spacing ? down(across(channel.signal)) : across(down(channel.signal)), x, y};
 }
@@ -81,7 +85,8 @@ void Picture::become_yuv(Matrix target, ChromaUpsampling upsampling) {
     std::vector<Channel> converted = yuv_of(*this, target, upsampling);
     if (family == Family::yuv) {
         // The new chroma depends on the old chroma alone, so it stays on its grid and loses no detail.
-        const Picture chroma{family, matrix, {{colours[1].signal.constant(0)}, {colours[1].signal}, {colours[2].signal}}};
+        const Picture chroma{
+            family, matrix, {{colours[1].signal.constant(0)}, {colours[1].signal}, {colours[2].signal}}};
         const std::vector<Channel> turned = yuv_of(chroma, target, upsampling);
         converted[1] = {turned[1].signal, colours[1].x, colours[1].y};
         converted[2] = {turned[2].signal, colours[2].x, colours[2].y};

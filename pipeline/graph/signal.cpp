@@ -23,7 +23,8 @@ Signal weighted_run(const Signal& source, const Resampler& resampler, int output
     int offset = resampler.first(output);
     for (const float weight : resampler.weights(output)) {
         if (weight != 0) {
-            sum = sum + Signal(graph, shift(graph, source.node(), {Axis::x, offset, resampler.border()}, length)) * weight;
+            sum = sum +
+                  Signal(graph, shift(graph, source.node(), {Axis::x, offset, resampler.border()}, length)) * weight;
         }
         ++offset;
     }
@@ -34,7 +35,8 @@ Signal weighted_run(const Signal& source, const Resampler& resampler, int output
 std::optional<Signal> resample_columns_in_phases(const Signal& source, const Resampler& resampler) {
     const Size size{resampler.size(), source.size().height};
     Graph& graph = source.graph();
-    if (resampler.live() || resampler.advance() < 0 || resampler.period() * resampler.advance() > 2 || resampler.taps() > 6) {
+    if (resampler.live() || resampler.advance() < 0 || resampler.period() * resampler.advance() > 2 ||
+        resampler.taps() > 6) {
         return std::nullopt;
     }
     if (resampler.period() == 2) {
@@ -81,7 +83,7 @@ NodeId Signal::node() const {
     std::vector<NodeId> inputs;
     for (const auto& [node, weight] : terms_) {
         inputs.push_back(node);
-        sum.weights.push_back(weight);
+        sum.weights.push_back(std::abs(weight - 1) < rounding_error ? 1 : weight);
     }
     return graph_->add(std::move(sum), std::move(inputs), size_);
 }
@@ -170,6 +172,12 @@ Signal Signal::resampled(Axis axis, const std::shared_ptr<const Resampler>& resa
             }
             node = graph_->with_border(node, resampler->border());
         }
+        const auto weights = resampler->weights(0);
+        if (axis == Axis::y && !resampler->live() && resampler->period() == 1 && resampler->taps() == 2 &&
+            weights[0] == weights[1]) {
+            // A mean of two rows is a sum, whose halving merges with the next scaling.
+            return Signal(*graph_, graph_->add(operation::Resample{axis, resampler, 2}, {node}, size)) / 2;
+        }
         return Signal(*graph_, graph_->add(operation::Resample{axis, resampler}, {node}, size));
     };
     // Averaging two rows of R, G and B before the matrix lets U and V share the work, and halves the matrix's.
@@ -183,8 +191,8 @@ Signal Signal::resampled(Axis axis, const std::shared_ptr<const Resampler>& resa
 
 Signal Signal::alternate_columns(int phase) const {
     const Window nearest{0, [](double) { return 1.0; }};
-    return resampled(Axis::x,
-                     std::make_shared<Resampler>(divide_up(size_.width, 2), Placement{2, phase}, nearest, Border::nearest));
+    return resampled(
+        Axis::x, std::make_shared<Resampler>(divide_up(size_.width, 2), Placement{2, phase}, nearest, Border::nearest));
 }
 
 Signal Signal::across_passes() const {

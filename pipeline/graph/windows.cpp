@@ -26,9 +26,8 @@ Window bilinear(double ratio) {
 }
 
 Window bicubic(double ratio) {
-    return widened(ratio, 2, [](double x) {
-        return x < 1 ? (1.5 * x - 2.5) * x * x + 1 : ((-0.5 * x + 2.5) * x - 4) * x + 2;
-    });
+    return widened(ratio, 2,
+                   [](double x) { return x < 1 ? (1.5 * x - 2.5) * x * x + 1 : ((-0.5 * x + 2.5) * x - 4) * x + 2; });
 }
 
 Window lanczos(double ratio) {

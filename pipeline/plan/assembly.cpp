@@ -89,8 +89,8 @@ PlacedStage Assembly::place(const Stage& stage) {
         planes += fmt::format(", PLANE({})", plane);
         plan_.touched.at(plane) = true;
     }
-    PlacedStage placed{&stage, fmt::format("{}(STAGE_ARGUMENTS{});", function->second, planes), append(code.data.fixed()),
-                       code.data.fields()};
+    PlacedStage placed{&stage, fmt::format("{}(STAGE_ARGUMENTS{});", function->second, planes),
+                       append(code.data.fixed()), code.data.fields()};
     for (Field& field : placed.fields) {
         if (field.kind == Field::Kind::internal) {
             for (int32_t& row : field.values) {
@@ -130,8 +130,9 @@ void Assembly::finish() {
         return;
     }
     const bool strips = plan_.schedule == Schedule::strips;
-    for (const char* file : {"common.cl", strips ? "strips.cl" : "grid.cl", strips ? "wide/lanes.cl" : "scalar/lanes.cl",
-                             "lanes.cl", strips ? "wide/pixels.cl" : "scalar/pixels.cl"}) {
+    for (const char* file :
+         {"common.cl", strips ? "strips.cl" : "grid.cl", strips ? "wide/lanes.cl" : "scalar/lanes.cl", "lanes.cl",
+          strips ? "wide/pixels.cl" : "scalar/pixels.cl"}) {
         plan_.source += fmt::format("{}\n", kernel_source(file));
     }
     for (const std::string_view file : files_) {

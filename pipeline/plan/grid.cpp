@@ -18,7 +18,8 @@ void lay_out_grid(const Pass& pass, Assembly& assembly) {
             }
         }
         // A `Header` of kernels/grid.cl, then the bands.
-        std::vector<int32_t> numbers{stage.size.width, stage.vectors, stage.bands(), placed.fixed, count_of(placed.fields)};
+        std::vector<int32_t> numbers{stage.size.width, stage.vectors, stage.bands(), placed.fixed,
+                                     count_of(placed.fields)};
         for (int band = 0; band < stage.bands(); ++band) {
             for (const Field& field : placed.fields) {
                 const bool is_kept = field.kind == Field::Kind::kept_read || field.kind == Field::Kind::kept_write;

@@ -22,7 +22,8 @@ void match_transfer(Picture& picture, const Plan& plan, ChromaUpsampling upsampl
             picture.become_rgb(upsampling);
         }
         for (Channel& channel : picture.colours) {
-            channel.signal = call({coding_file, from_linear ? "srgb_from_linear" : "linear_from_srgb"}, {channel.signal});
+            channel.signal =
+                call({coding_file, from_linear ? "srgb_from_linear" : "linear_from_srgb"}, {channel.signal});
         }
     }
 }

@@ -22,6 +22,16 @@ struct Place {
     auto operator<=>(const Place&) const = default;
 };
 
+constexpr int cache_line = 64;
+
+/// How a stage goes through one of the frame's planes.
+struct Access {
+    std::string column;
+    int cell_bytes = 0;
+    int bytes_each_turn = 0;
+    std::set<Rows> rows{};
+};
+
 std::string literal(double value) {
     return fmt::format("{:#}f", static_cast<float>(value));
 }
@@ -63,9 +73,12 @@ public:
                 listing_.statement(pattern, operands);
             }
         }
-        code_.function = fmt::format("(STAGE_PARAMETERS{}) {{\n{}    for (int x = begin; x < end; x += {}) {{\n{}    }}\n{}}}\n",
-                                     plane_parameters(), data().declarations(), stage_.vectors * lanes_, listing_.text(),
-                                     after);
+        if (lanes_ > 1) {
+            write_prefetches();
+        }
+        code_.function =
+            fmt::format("(STAGE_PARAMETERS{}) {{\n{}    for (int x = begin; x < end; x += {}) {{\n{}    }}\n{}}}\n",
+                        plane_parameters(), data().declarations(), stage_.vectors * lanes_, listing_.text(), after);
         return std::move(code_);
     }
 
@@ -76,14 +89,44 @@ private:
         std::string text;
         for (int index = 0; index < count_of(data().planes()); ++index) {
             const bool is_input = data().planes()[index] < first_output_plane;
-            text += fmt::format(", global {0} plane{1}, long stride{1}", is_input ? "const uchar* restrict" : "uchar*", index);
+            text += fmt::format(", global {0} plane{1}, long stride{1}", is_input ? "const uchar* restrict" : "uchar*",
+                                index);
         }
         return text;
     }
 
+    /// A band is too short a run for the processor's own prefetcher, so each asks for the rows that the next adds.
+    void write_prefetches() {
+        const int last = stage_.bands() - 1;
+        for (const auto& [plane, access] : accesses_) {
+            std::set<int> held;
+            for (const Rows& rows : access.rows) {
+                held.insert(rows[last / 2]);
+            }
+            for (const Rows& rows : access.rows) {
+                if (held.insert(rows[std::min(last, last / 2 + 1)]).second) {
+                    const std::string row = data().plane_row(
+                        plane, for_each_band([&](int band) { return rows[std::min(last, band + 1)]; }));
+                    for (int byte = 0; byte < access.bytes_each_turn; byte += cache_line) {
+                        listing_.statement(fmt::format("__builtin_prefetch({} + ({}) * {} + {}, 0, 2)", row,
+                                                       access.column, access.cell_bytes, byte),
+                                           {});
+                    }
+                }
+            }
+        }
+    }
+
+    std::string plane_row(int plane, int cell_bytes, NodeId id, const Place& place, const std::string& x) {
+        const Rows rows = clamped(place, id);
+        accesses_.try_emplace(plane, Access{x, cell_bytes, cell_bytes * place.vectors * lanes_})
+            .first->second.rows.insert(rows);
+        return data().plane_row(plane, rows);
+    }
+
     template <class Function>
-    auto for_each_band(const Function& function) const {
-        std::vector<decltype(function(0))> values(stage_.bands());
+    std::vector<std::invoke_result_t<Function, int>> for_each_band(const Function& function) const {
+        std::vector<std::invoke_result_t<Function, int>> values(stage_.bands());
         for (int band = 0; band < count_of(values); ++band) {
             values[band] = function(band);
         }
@@ -128,7 +171,8 @@ private:
     std::pair<std::string, std::vector<Value>> output(NodeId root, const Place& place) {
         const auto* store = graph_[root].as<operation::Store>();
         if (store == nullptr) {
-            return {fmt::format("write_floats({}, {}, {{}})", kept_row(Field::Kind::kept_write, root, place), column(place)),
+            return {fmt::format("write_floats({}, {}, {{}})", kept_row(Field::Kind::kept_write, root, place),
+                                column(place)),
                     {compute(root, place)}};
         }
         const std::vector<Value> samples = inputs_of(root, place);
@@ -151,7 +195,8 @@ private:
         const std::string width = width_of(root);
         const std::string left = once(root, 'l', [&] { return data().integer(margins.left); });
         const std::string right = once(root, 'r', [&] { return data().integer(margins.right); });
-        return fmt::format("    extend_row({}, begin, end, {}, {}, {}, {});\n", row, width, left, right, name_of(*border));
+        return fmt::format("    extend_row({}, begin, end, {}, {}, {}, {});\n", row, width, left, right,
+                           name_of(*border));
     }
 
     /// A kept node or a load, at any column.
@@ -164,15 +209,17 @@ private:
             const std::string row = data().floats_row({Field::Kind::internal, component.plane, clamped(place, id)});
             return listing_.add(fmt::format("read_floats({}, {})", row, x));
         }
-        return listing_.add(fmt::format("load_{}_{}({}, {}, {})", name_of(sample), component.step,
-                                        data().plane_row(component.plane, clamped(place, id)), x, component.index));
+        const std::string row = plane_row(component.plane, component.step * bytes_of(sample), id, place, x);
+        return listing_.add(
+            fmt::format("load_{}_{}({}, {}, {})", name_of(sample), component.step, row, x, component.index));
     }
 
     Value value(NodeId id, const Place& place) {
         if (const auto known = known_.find({id, place}); known != known_.end()) {
             return known->second;
         }
-        return known_[{id, place}] = stage_.sources.contains(id) ? read(id, place, column(place)) : compute(id, place);
+        const Value result = stage_.sources.contains(id) ? read(id, place, column(place)) : compute(id, place);
+        return known_[{id, place}] = result;
     }
 
     Value compute(NodeId id, const Place& place) {
@@ -197,7 +244,9 @@ private:
         return sum ? listing_.add("{} * " + weight + " + {}", {term, *sum}) : listing_.add("{} * " + weight, {term});
     }
 
-    Value compute(const operation::Load& /*load*/, NodeId id, const Place& place) { return read(id, place, column(place)); }
+    Value compute(const operation::Load& /*load*/, NodeId id, const Place& place) {
+        return read(id, place, column(place));
+    }
 
     static Value compute(const operation::Store& /*store*/, NodeId /*id*/, const Place& /*place*/) {
         throw std::logic_error("a store has no value");
@@ -210,8 +259,13 @@ private:
             total = listing_.add(literal(sum.constant));
         }
         // The latest terms tend to be chroma, whose part of the sum the rows of a band share.
+        // Without a constant, a term of weight 1 is a free start.
+        const auto start = total ? count_of(terms) : std::ranges::find(sum.weights, 1.0) - sum.weights.begin();
+        total = start < count_of(terms) ? terms[start] : total;
         for (int index = count_of(terms) - 1; index >= 0; --index) {
-            total = add_term(total, terms[index], literal(sum.weights[index]));
+            if (index != start) {
+                total = add_term(total, terms[index], literal(sum.weights[index]));
+            }
         }
         return total.value();
     }
@@ -249,7 +303,8 @@ private:
         }
         std::string x = column(place);
         if (shift.live || shift.offset != 0) {
-            x += " + " + (shift.live ? once(id, 'v', [&] { return data().integer(shift.offset); }) : std::to_string(shift.offset));
+            x += " + " + (shift.live ? once(id, 'v', [&] { return data().integer(shift.offset); })
+                                     : std::to_string(shift.offset));
         }
         if (source.border && (shift.offset != 0 || graph_[id].size.width > source.size.width)) {
             x = fmt::format("column({}, {}, {})", x, width_of(input), name_of(*source.border));
@@ -290,8 +345,11 @@ private:
             if (is_fixed && weights[0] == 0) {
                 continue;
             }
-            const Value term = value(input, {intern(tap_rows(resampler, input, place, tap)), place.vector, place.vectors});
-            total = add_term(total, term, is_fixed ? literal(weights[0]) : data().band_lanes(weights));
+            const Value term =
+                value(input, {intern(tap_rows(resampler, input, place, tap)), place.vector, place.vectors});
+            total = add_term(total, term,
+                             is_fixed ? literal(weights[0] * graph_[id].as<operation::Resample>()->gain)
+                                      : data().band_lanes(weights));
             if (resampler.taps() > 2) {
                 listing_.hasten(*total, {id, resampler.first(place.rows->front()) + tap});
             }
@@ -319,8 +377,9 @@ private:
 
     Value compute(const operation::Decimate& /*decimate*/, NodeId id, const Place& place) {
         const NodeId input = graph_[id].inputs[0];
-        return listing_.add("even_lanes({}, {})", {value(input, {place.rows, 2 * place.vector, 2 * place.vectors}),
-                                                   value(input, {place.rows, 2 * place.vector + 1, 2 * place.vectors})});
+        return listing_.add("even_lanes({}, {})",
+                            {value(input, {place.rows, 2 * place.vector, 2 * place.vectors}),
+                             value(input, {place.rows, 2 * place.vector + 1, 2 * place.vectors})});
     }
 
     const Graph& graph_;
@@ -329,6 +388,7 @@ private:
     StageCode code_;
     Listing listing_;
     std::set<Rows> interned_;
+    std::map<int, Access> accesses_;
     std::map<std::pair<NodeId, Place>, Value> known_;
     std::map<std::pair<NodeId, char>, std::string> declared_;
 };

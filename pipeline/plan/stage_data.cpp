@@ -96,7 +96,8 @@ std::string StageData::column_weights(const Resampler& resampler, int lanes, con
         std::map<int, int32_t> by_phase;
         // A stage's loop may run a few vectors past the last column.
         for (int x = 0; x < resampler.size() + 4 * lanes; x += lanes) {
-            const auto [start, is_new] = by_phase.emplace(x < resampler.size() ? x % resampler.period() : 0, weights.size());
+            const auto [start, is_new] =
+                by_phase.emplace(x < resampler.size() ? x % resampler.period() : 0, weights.size());
             if (is_new) {
                 append_weights(weights, resampler, x, lanes);
             }

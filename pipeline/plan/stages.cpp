@@ -7,7 +7,8 @@ namespace {
 
 class PassBuilder {
 public:
-    PassBuilder(const Graph& graph, std::set<NodeId> stores) : graph_(graph), stores_(std::move(stores)), nodes_(stores_) {
+    PassBuilder(const Graph& graph, std::set<NodeId> stores)
+        : graph_(graph), stores_(std::move(stores)), nodes_(stores_) {
         for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
             nodes_.insert(graph[*node].inputs.begin(), graph[*node].inputs.end());
         }
@@ -53,7 +54,7 @@ private:
         for (const auto& [id, reads] : row_reads) {
             const auto* load = graph_[id].as<operation::Load>();
             const bool awkward = load != nullptr && load->component.step == 3 && reads > 2;
-            if (reads > most_unrolled_taps || awkward || !is_cheap(id)) {
+            if (reads > most_unrolled_taps || awkward || (reads > 1 && !is_cheap(id))) {
                 pass_.kept.insert(id);
             }
         }
@@ -80,8 +81,9 @@ private:
     }
 
     [[nodiscard]] bool gains_from_joining(const Stage& stage, const Stage& other) const {
-        const bool fits = stage.size.width == other.size.width &&
-                          (other.size.height == stage.size.height || other.size.height == divide_up(stage.size.height, 2));
+        const bool fits =
+            stage.size.width == other.size.width &&
+            (other.size.height == stage.size.height || other.size.height == divide_up(stage.size.height, 2));
         const std::set<int> ours = ingredients(stage);
         return fits && std::ranges::any_of(ingredients(other), [&](int it) { return ours.contains(it); });
     }

@@ -1,12 +1,9 @@
-#include <numeric>
 #include <unordered_map>
 
 #include "pipeline/plan/assembly.hpp"
 
 namespace vidweir {
 namespace {
-
-int tune(const char* name, int fallback) { const char* v = getenv(name); return v ? atoi(v) : fallback; }
 
 struct Step {
     int stage = 0;
@@ -81,13 +78,13 @@ private:
         // Below this much work for each, waking another thread costs more than it saves.
         constexpr int64_t least_work = 1 << 16;
         const int most = static_cast<int>(std::clamp<int64_t>(work / least_work, 1, 4L * threads));
-        const int tiles = wraps || reach < tune("REACH", 4) ? 1 : std::max(1, size.width / tune("TILE", 640));
-        const int thick = std::max(size.height / std::max(16, 24 * reach), divide_up(threads, tiles));
-        int strips = std::min({thick, divide_up(most, tiles), std::max(1, size.height / std::max(2, 2 * reach))});
-        if (strips * tiles > threads && tiles % threads != 0) {
-            strips = std::max(1, strips - strips % (threads / std::gcd(threads, tiles)));
-        }
-        return {tiles, tune("STRIPS", strips)};
+        const int busy = std::min(threads, most);
+        // Thin strips repeat too much, so tiles make up the number; very wide rows are split to stay in cache.
+        const int thin = std::max(1, size.height / std::max(2, 4 * reach));
+        const int wanted = std::max(reach > 2 ? size.width / 2048 : 1, divide_up(busy, thin));
+        const int tiles = wraps ? 1 : std::clamp(wanted, 1, std::max(1, size.width / 256));
+        const int rounds = std::clamp(size.height / std::max(16, 24 * reach) * tiles / busy, 1, most / busy);
+        return {tiles, std::min(divide_up(rounds * busy, tiles), thin)};
     }
 
     /// The columns of a node that must be computed for `wanted`, which may reach into its borders.
@@ -95,7 +92,8 @@ private:
         const Node& node = graph_[id];
         const int width = node.size.width;
         Span columns{std::max(wanted.begin, 0), std::min(wanted.end, width)};
-        for (const Span beyond : {Span{wanted.begin, std::min(wanted.end, 0)}, {std::max(wanted.begin, width), wanted.end}}) {
+        for (const Span beyond :
+             {Span{wanted.begin, std::min(wanted.end, 0)}, {std::max(wanted.begin, width), wanted.end}}) {
             for (int x = beyond.begin; x < beyond.end; ++x) {
                 // A row is extended on the side whose edge was computed.
                 const int edge = x < 0 ? 0 : width - 1;
@@ -119,8 +117,8 @@ private:
             for (const NodeId root : stage.roots) {
                 needed = needed.joined(within(root, wanted[root]));
             }
-            const Span run = needed.empty() ? Span{block, block}
-                                            : Span{needed.begin / block * block, round_up(needed.end, block)};
+            const Span run =
+                needed.empty() ? Span{block, block} : Span{needed.begin / block * block, round_up(needed.end, block)};
             spans.insert(spans.begin(), {run.begin, run.end, stages_[index].fixed, count_of(stages_[index].fields)});
             // Stores are seen by other tiles, so every column that they write must be right, wanted or not.
             want_inputs(stage, stores ? Span{run.begin, std::min(run.end, stage.size.width)} : needed, wanted);

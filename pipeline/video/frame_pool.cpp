@@ -71,6 +71,19 @@ Frame FramePool::frame(const VideoFormat& format) const {
     return frame;
 }
 
+Frame FramePool::copy(const Frame& frame) const {
+    Frame copy = frame;
+    for (int index = 0; index < frame.format.pixels->plane_count(); ++index) {
+        copy.planes.at(index) = plane(frame.plane_bytes(index));
+        copy_plane(frame.planes.at(index), copy.planes.at(index), frame.plane_bytes(index));
+    }
+    return copy;
+}
+
+FramePool FramePool::separate() const {
+    return FramePool(shelves_->allocate);
+}
+
 std::shared_ptr<uint8_t> FramePool::allocate_ordinary(size_t bytes) {
     // Filters and motion compensation walk down columns, which on small pages misses the TLB at almost every row.
     constexpr size_t huge_page = size_t{2} << 20U;

@@ -24,6 +24,11 @@ public:
     [[nodiscard]] Plane plane(Size bytes) const;
     [[nodiscard]] Frame frame(const VideoFormat& format) const;
 
+    [[nodiscard]] Frame copy(const Frame& frame) const;
+
+    /// A pool of the same kind of memory that shares no blocks with this one.
+    [[nodiscard]] FramePool separate() const;
+
     static std::shared_ptr<uint8_t> allocate_ordinary(size_t bytes);
 
 private:

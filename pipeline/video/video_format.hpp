@@ -35,6 +35,8 @@ constexpr Siting sited_centre{1, 1};
 struct Ratio {
     int64_t numerator = 0;
     int64_t denominator = 1;
+
+    [[nodiscard]] double value() const { return static_cast<double>(numerator) / static_cast<double>(denominator); }
     bool operator==(const Ratio&) const = default;
 };
 

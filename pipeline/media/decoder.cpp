@@ -1,0 +1,136 @@
+#include "pipeline/media/decoder.hpp"
+
+#include "pipeline/media/versions.hpp"
+#include "pipeline/support/arithmetic.hpp"
+
+namespace vidweir {
+
+VideoDecoder::VideoDecoder(const Track& track, AVRational pixel_aspect, const InputSettings& settings,
+                           FrameMemory memory)
+    : memory_(std::move(memory)),
+      matrix_(settings.matrix),
+      range_(settings.range),
+      pixel_aspect_(pixel_aspect),
+      usual_duration_(
+          std::max<int64_t>(1, av_rescale_q(1, av_inv_q(rational(track.frame_rate)), rational(track.time_base)))),
+      context_(new_decoder(track)) {
+    context_->opaque = this;
+    context_->get_buffer2 = allocate;
+    allow_threaded_allocation(*context_);
+    context_->thread_count = 0;
+    // The kernels read from any address, so a crop need not leave columns behind for the sake of alignment.
+    context_->flags |= AV_CODEC_FLAG_UNALIGNED;
+    if (context_->codec_id == AV_CODEC_ID_MJPEG) {
+        // Otherwise the rest of a broken JPEG is silently whatever the memory held.
+        context_->err_recognition |= AV_EF_EXPLODE;
+    }
+    forget_complaints();
+    check(avcodec_open2(context_.get(), nullptr, nullptr), "the video cannot be decoded");
+}
+
+int VideoDecoder::allocate(AVCodecContext* context, AVFrame* frame, int flags) noexcept {
+    const PixelFormat* pixels = known_format(static_cast<AVPixelFormat>(frame->format));
+    if (pixels == nullptr || (context->codec->capabilities & AV_CODEC_CAP_DR1) == 0) {
+        return avcodec_default_get_buffer2(context, frame, flags);
+    }
+    try {
+        Size size{frame->width, frame->height};
+        std::array<int, AV_NUM_DATA_POINTERS> alignments{};
+        avcodec_align_dimensions2(context, &size.width, &size.height, alignments.data());
+        // Some decoders count on chroma's stride being exactly half of luma's.
+        size.width = round_up(size.width, 2 * FramePool::row_alignment);
+        for (int index = 0; index < pixels->plane_count(); ++index) {
+            const Size bytes = pixels->plane_bytes(index, size);
+            const Plane plane = static_cast<VideoDecoder*>(context->opaque)->memory_.pool.plane(bytes);
+            frame->buf[index] = buffer_of(plane, plane.stride * bytes.height + plane.slack, 0);
+            frame->data[index] = plane.data;
+            frame->linesize[index] = static_cast<int>(plane.stride);
+        }
+        frame->opaque = context->opaque;
+        return 0;
+    } catch (const std::exception&) {
+        av_frame_unref(frame);
+        return AVERROR(ENOMEM);
+    }
+}
+
+void VideoDecoder::note_failure(int status) {
+    if (status == AVERROR(ENOMEM)) {
+        throw Error("out of memory while decoding; free some, or use a smaller picture");
+    }
+    ++damaged_;
+    last_failure_ = failure_text(status);
+}
+
+void VideoDecoder::send(const AVPacket* packet) {
+    forget_complaints();
+    if (packet == nullptr || packet->size > 0) {
+        if (const int status = avcodec_send_packet(context_.get(), packet); status < 0 && status != AVERROR_EOF) {
+            note_failure(status);
+        }
+    }
+}
+
+std::optional<Frame> VideoDecoder::receive(Source& source) {
+    // Each of the decoder's threads may have one failure to report.
+    constexpr int most_failures = 64;
+    for (int attempt = 0; attempt < most_failures; ++attempt) {
+        OwnedFrame frame = new_frame();
+        const int status = avcodec_receive_frame(context_.get(), frame.get());
+        if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) {
+            break;
+        }
+        if (status >= 0) {
+            damaged_ += frame->decode_error_flags != 0 ? 1 : 0;
+            set_time(*frame);
+            return adopt(std::move(frame), source);
+        }
+        note_failure(status);
+    }
+    return std::nullopt;
+}
+
+void VideoDecoder::set_time(AVFrame& frame) {
+    frame.pts = frame.best_effort_timestamp;
+    if (frame.pts == AV_NOPTS_VALUE) {
+        frame.pts = last_time_.value_or(0) + last_duration_;
+    } else if (last_time_ && frame.pts <= *last_time_) {
+        frame.pts = *last_time_ + 1;
+    }
+    last_time_ = frame.pts;
+    last_duration_ = duration_of(frame) = duration_of(frame) > 0 ? duration_of(frame) : usual_duration_;
+}
+
+Frame VideoDecoder::adopt(OwnedFrame frame, Source& source) {
+    if (pixel_aspect_.num > 0) {
+        frame->sample_aspect_ratio = pixel_aspect_;
+    }
+    const auto stored = static_cast<AVPixelFormat>(frame->format);
+    const PixelFormat* known = known_format(stored);
+    VideoFormat format = format_of(*frame, known != nullptr ? *known : stand_in_for(stored));
+    if (format.pixels->family != Family::rgb) {
+        format.matrix = matrix_.value_or(format.matrix);
+        format.range = range_.value_or(format.range);
+    }
+    if (!std::exchange(described_, true)) {
+        OwnedParameters tags = parameters_of(*source.video.parameters);
+        tags->format = stored;
+        tags->color_space = frame->colorspace;
+        tags->color_primaries = frame->color_primaries;
+        tags->color_trc = frame->color_trc;
+        source.video.parameters = std::move(tags);
+        source.rare_format = known != nullptr ? "" : av_get_pix_fmt_name(stored);
+    }
+    if (known == nullptr) {
+        Frame repacked = memory_.pool.frame(format);
+        repacker_.repack(*frame, *view_of(repacked), format);
+        repacked.time = frame->pts;
+        repacked.duration = duration_of(*frame);
+        return repacked;
+    }
+    const bool must_move = memory_.required && frame->opaque != this;
+    const Frame view = view_of(std::move(frame), format);
+    return must_move ? memory_.pool.copy(view) : view;
+}
+
+}  // namespace vidweir

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "pipeline/media/frames.hpp"
+#include "pipeline/media/input.hpp"
+
+namespace vidweir {
+
+/// Turns video packets into frames whose times rise. Damaged pictures are counted, and skipped if they cannot be
+/// mended.
+class VideoDecoder {
+public:
+    VideoDecoder(const Track& track, AVRational pixel_aspect, const InputSettings& settings, FrameMemory memory);
+
+    /// Null means the end. `receive` must have returned nothing since the last call.
+    void send(const AVPacket* packet);
+    /// Notes the first frame's tags in `source`.
+    std::optional<Frame> receive(Source& source);
+
+    [[nodiscard]] int damaged_count() const { return damaged_; }
+    /// Why the last packet that failed did so.
+    [[nodiscard]] const std::string& last_failure() const { return last_failure_; }
+
+private:
+    static int allocate(AVCodecContext* context, AVFrame* frame, int flags) noexcept;
+    void note_failure(int status);
+    void set_time(AVFrame& frame);
+    Frame adopt(OwnedFrame frame, Source& source);
+
+    FrameMemory memory_;
+    std::optional<Matrix> matrix_;
+    std::optional<Range> range_;
+    AVRational pixel_aspect_;
+    int64_t usual_duration_;
+    OwnedCodec context_;
+    Repacker repacker_;
+    std::optional<int64_t> last_time_;
+    int64_t last_duration_ = 0;
+    bool described_ = false;
+    int damaged_ = 0;
+    std::string last_failure_;
+};
+
+}  // namespace vidweir

@@ -1,0 +1,184 @@
+#include "pipeline/media/demuxer.hpp"
+
+#include <span>
+#include <thread>
+
+#include "pipeline/media/location.hpp"
+#include "pipeline/media/versions.hpp"
+#include "pipeline/support/arithmetic.hpp"
+#include "pipeline/support/names.hpp"
+
+namespace vidweir {
+namespace {
+
+const AVInputFormat* demuxer_named(const std::string& name) {
+    if (const AVInputFormat* format = av_find_input_format(name.c_str()); format != nullptr || name.empty()) {
+        return name.empty() ? nullptr : format;
+    }
+    std::vector<std::string> names;
+    void* position = nullptr;
+    while (const AVInputFormat* format = av_demuxer_iterate(&position)) {
+        names.emplace_back(format->name);
+    }
+    throw UsageError("unknown input format '{}'; {}", name, suggest(name, names, "'ffmpeg -demuxers' lists them"));
+}
+
+std::string_view mend_for(int status) {
+    if (status == AVERROR(ENOENT) || status == AVERROR(EISDIR)) {
+        return "check the name";
+    }
+    if (status == AVERROR(EACCES)) {
+        return "check its permissions";
+    }
+    if (status == AVERROR_INVALIDDATA || status == AVERROR_EOF || status == AVERROR(EINVAL)) {
+        return "it is damaged or not video; raw data needs --input-format and --input-option";
+    }
+    return "check the name and the input's options";
+}
+
+Track track_of(const AVStream& stream) {
+    const AVDictionaryEntry* language = av_dict_get(stream.metadata, "language", nullptr, 0);
+    Track track{parameters_of(*stream.codecpar), ratio_of(stream.time_base),
+                language != nullptr ? language->value : ""};
+    if (const uint8_t* bytes = display_matrix_bytes(stream)) {
+        std::memcpy(track.display_matrix.emplace().data(), bytes, sizeof(DisplayMatrix));
+    }
+    return track;
+}
+
+void move_onto(Timeline& timeline, AVPacket& packet, AVRational base) {
+    const auto in_microseconds = [&](int64_t time) { return av_rescale_q(time, base, microseconds); };
+    // Times of showing go to and fro, so only those of decoding can reveal a jump.
+    const int64_t offset =
+        packet.dts == AV_NOPTS_VALUE
+            ? timeline.offset_of(packet.stream_index)
+            : timeline.offset_for(packet.stream_index, in_microseconds(packet.dts), in_microseconds(packet.duration));
+    for (int64_t* time : {&packet.pts, &packet.dts}) {
+        *time += *time == AV_NOPTS_VALUE ? 0 : av_rescale_q(offset, microseconds, base);
+    }
+}
+
+void check_sizes(const AVFormatContext& context) {
+    for (const AVStream* stream : std::span(context.streams, context.nb_streams)) {
+        check_frame_size({std::max(1, stream->codecpar->width), std::max(1, stream->codecpar->height)});
+    }
+}
+
+}  // namespace
+
+Demuxer::Demuxer(const InputSettings& settings, Interrupt interrupt)
+    : name_(settings.url), interrupt_(std::move(interrupt)) {
+    start_media();
+    open(settings);
+    // Probing decodes frames, so a size that the header gives away is refused before it.
+    check_sizes(*context_);
+    if (const int status = avformat_find_stream_info(context_.get(), nullptr); status < 0) {
+        throw Error("cannot read '{}': {}; {}", name_, failure_text(status), mend_for(status));
+    }
+    check_sizes(*context_);
+    choose_tracks();
+}
+
+void Demuxer::open(const InputSettings& settings) {
+    const AVInputFormat* format = demuxer_named(settings.format);
+    const bool is_device = format != nullptr && (format->flags & AVFMT_NOFILE) != 0;
+    Dictionary options(settings.options);
+    std::error_code ignored;
+    if (const auto path = local_path(settings.url); path && std::filesystem::exists(*path, ignored)) {
+        // A picture may be called "100%d.png".
+        options.set_default("pattern_type", "none");
+    }
+    options.set_default("rtsp_transport", "tcp");
+
+    AVFormatContext* context = allocated(avformat_alloc_context());
+    context->opaque = &complaints_;
+    context->interrupt_callback = {[](void* self) { return static_cast<Demuxer*>(self)->interrupt_() ? 1 : 0; }, this};
+    forget_complaints();
+    const std::string url = is_device ? settings.url : ffmpeg_url(settings.url, false);
+    if (const int status = avformat_open_input(&context, url.c_str(), format, options.address()); status < 0) {
+        throw Error("cannot open '{}': {}; {}", name_, failure_text(status), mend_for(status));
+    }
+    context_.reset(context);
+    options.refuse_unknown(settings.options, {context});
+}
+
+void Demuxer::choose_tracks() {
+    const int best = av_find_best_stream(context_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
+    if (best < 0) {
+        throw Error("'{}' has no video in it; give a video or a picture", name_);
+    }
+    video_ = context_->streams[best];
+    source_.video = track_of(*video_);
+    const Ratio rate = ratio_of(av_guess_frame_rate(context_.get(), video_, nullptr));
+    source_.video.frame_rate = rate.numerator > 0 && rate.value() <= 2000 ? rate : Ratio{25, 1};
+    if (context_->duration > 0) {
+        source_.seconds = static_cast<double>(context_->duration) / AV_TIME_BASE;
+    }
+
+    std::optional<int64_t> start;
+    for (AVStream* stream : std::span(context_->streams, context_->nb_streams)) {
+        const AVCodecParameters& parameters = *stream->codecpar;
+        if (stream == video_) {
+            track_of_stream_[stream->index] = video_track;
+        } else if (parameters.codec_type == AVMEDIA_TYPE_AUDIO && parameters.sample_rate > 0 &&
+                   parameters.ch_layout.nb_channels > 0) {
+            track_of_stream_[stream->index] = count_of(source_.audio);
+            source_.audio.push_back(track_of(*stream));
+        } else {
+            stream->discard = AVDISCARD_ALL;
+            continue;
+        }
+        if (stream->start_time != AV_NOPTS_VALUE) {
+            const int64_t own = av_rescale_q(stream->start_time, stream->time_base, microseconds);
+            start = std::min(own, start.value_or(own));
+        }
+    }
+    timeline_ = {start, (context_->iformat->flags & (AVFMT_TS_DISCONT | AVFMT_NOFILE)) == 0};
+}
+
+std::optional<Packet> Demuxer::read() {
+    while (true) {
+        OwnedPacket packet = new_packet();
+        forget_complaints();
+        const int status = av_read_frame(context_.get(), packet.get());
+        if (status == AVERROR(EAGAIN) && !interrupt_()) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(2));
+            continue;
+        }
+        if (status < 0) {
+            note_end(status);
+            return std::nullopt;
+        }
+        const auto track = track_of_stream_.find(packet->stream_index);
+        if (track == track_of_stream_.end()) {
+            continue;
+        }
+        const AVRational base = context_->streams[packet->stream_index]->time_base;
+        move_onto(timeline_, *packet, base);
+        const int64_t time = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
+        const double seconds = time == AV_NOPTS_VALUE ? seconds_read_ : static_cast<double>(time) * av_q2d(base);
+        seconds_read_ = std::max(seconds_read_, seconds + static_cast<double>(packet->duration) * av_q2d(base));
+        bytes_read_ = packet->pos + packet->size;
+        last_was_cut_ = (packet->flags & AV_PKT_FLAG_CORRUPT) != 0;
+        return Packet{std::move(packet), track->second, seconds};
+    }
+}
+
+void Demuxer::note_end(int status) {
+    if (status == AVERROR_EOF && context_->pb != nullptr && context_->pb->error < 0) {
+        status = context_->pb->error;
+    }
+    if (status != AVERROR_EOF) {
+        fault_ = failure_text(status);
+        return;
+    }
+    // Most demuxers call any end the end. A transport stream is made to be cut anywhere, so for it that is true.
+    const bool is_short = complaints_ > 0 && seconds_read_ + 1 / source_.video.frame_rate.value() < source_.seconds;
+    const bool drops_part =
+        std::string_view(context_->iformat->name) == "yuv4mpegpipe" && avio_tell(context_->pb) > bytes_read_;
+    if ((context_->iformat->flags & AVFMT_TS_DISCONT) == 0 && (last_was_cut_ || is_short || drops_part)) {
+        fault_ = "it is cut short";
+    }
+}
+
+}  // namespace vidweir

@@ -1,0 +1,125 @@
+#include "pipeline/media/encoder.hpp"
+
+#include "pipeline/media/frames.hpp"
+#include "pipeline/media/versions.hpp"
+
+namespace vidweir {
+namespace {
+
+/// The source's own where the codec and the container can hold times freely, else one tick a frame.
+void set_clock(AVCodecContext& context, const Encoding& encoding, const Track& source) {
+    context.framerate = rational(source.frame_rate);
+    std::vector<AVRational> rates = abilities_of(encoding.codec()).frame_rates;
+    const bool fixed_rate =
+        !rates.empty() || av_match_name(encoding.muxer().name, "yuv4mpegpipe,avi,mxf,dv,image2") != 0;
+    if (!rates.empty()) {
+        rates.push_back({0, 0});
+        context.framerate = rates.at(av_find_nearest_q_idx(context.framerate, rates.data()));
+    }
+    context.time_base = fixed_rate ? av_inv_q(context.framerate) : rational(source.time_base);
+    constexpr int finest_mpeg4_clock = 60000;
+    if (encoding.codec().id == AV_CODEC_ID_MPEG4 && context.time_base.den > finest_mpeg4_clock) {
+        context.time_base = {1, finest_mpeg4_clock};
+    }
+}
+
+/// FFmpeg's own encoders aim for 200 kbit/s at any size unless they are told otherwise.
+void set_quality(AVCodecContext& context, Options& options) {
+    const bool needs_one =
+        av_match_name(context.codec->name, "mjpeg,mpeg1video,mpeg2video,mpeg4,flv,msmpeg4,wmv2") != 0 &&
+        !options.contains("b") && !options.contains("global_quality");
+    if (needs_one || options.contains("q")) {
+        const std::string quantiser = options.contains("q") ? options.extract("q").mapped() : "2";
+        options["global_quality"] = fmt::format("({})*{}", quantiser, FF_QP2LAMBDA);
+        context.flags |= AV_CODEC_FLAG_QSCALE;
+    }
+}
+
+}  // namespace
+
+struct VideoEncoder::State {
+    OwnedCodec context;
+    AVRational source_base;
+    Repacker repacker{};
+    std::optional<int64_t> last_time{};
+    /// Encoders lose these, and without its duration a player drops the last frame.
+    std::map<int64_t, int64_t> durations{};
+
+    std::vector<Packet> encode(const AVFrame* frame) {
+        std::vector<Packet> packets = vidweir::encode(*context, frame);
+        for (Packet& packet : packets) {
+            if (const auto duration = durations.extract(packet.data->pts)) {
+                OwnedPacket timed(allocated(av_packet_clone(packet.data.get())));
+                timed->duration = duration.mapped();
+                packet.data = std::move(timed);
+            }
+        }
+        return packets;
+    }
+};
+
+VideoEncoder::VideoEncoder(const Encoding& encoding, const Source& source, const PixelFormat& input,
+                           const VideoFormat& format)
+    : state_(std::make_unique<State>(
+          State{OwnedCodec(allocated(avcodec_alloc_context3(&encoding.codec()))), rational(source.video.time_base)})) {
+    AVCodecContext& context = *state_->context;
+    context.pix_fmt = static_cast<AVPixelFormat>(encoding.stored_format(input));
+    describe_to(context, format, *source.video.parameters);
+    set_clock(context, encoding, source.video);
+    context.thread_count = 0;
+    if ((encoding.muxer().flags & AVFMT_GLOBALHEADER) != 0) {
+        context.flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+    }
+    Options chosen = encoding.codec_options();
+    set_quality(context, chosen);
+    Dictionary options(chosen);
+    if (std::string_view(context.codec->name) == "libx265") {
+        // It writes to standard error by itself.
+        options.set_default("x265-params", "log-level=error");
+    }
+    forget_complaints();
+    if (const int status = avcodec_open2(&context, nullptr, options.address()); status < 0) {
+        const std::string message =
+            fmt::format("{} cannot encode {}: {}", context.codec->name, describe(format), failure_text(status));
+        if (encoding.codec_options().empty()) {
+            throw Error("{}; choose another codec, size or pixel format", message);
+        }
+        throw UsageError("{}; check the codec's options", message);
+    }
+    track_ = {parameters_of(context), ratio_of(context.time_base), source.video.language, ratio_of(context.framerate),
+              source.video.display_matrix};
+}
+
+VideoEncoder::~VideoEncoder() = default;
+
+std::vector<Packet> VideoEncoder::encode(const Frame& frame) {
+    const AVCodecContext& context = *state_->context;
+    OwnedFrame picture = view_of(frame);
+    if (picture->format != context.pix_fmt) {
+        const OwnedFrame made = std::exchange(picture, new_frame());
+        picture->format = context.pix_fmt;
+        picture->width = context.width;
+        picture->height = context.height;
+        check(av_frame_get_buffer(picture.get(), 0), "cannot hold a frame");
+        state_->repacker.repack(*made, *picture, frame.format);
+    }
+    picture->color_range = context.color_range;
+    picture->colorspace = context.colorspace;
+    picture->color_primaries = context.color_primaries;
+    picture->color_trc = context.color_trc;
+    picture->chroma_location = context.chroma_sample_location;
+    picture->sample_aspect_ratio = context.sample_aspect_ratio;
+    picture->quality = context.global_quality;
+
+    const auto rescaled = [&](int64_t time) { return av_rescale_q(time, state_->source_base, context.time_base); };
+    picture->pts = std::max(rescaled(frame.time), state_->last_time.value_or(-1) + 1);
+    state_->last_time = picture->pts;
+    state_->durations[picture->pts] = duration_of(*picture) = std::max<int64_t>(1, rescaled(frame.duration));
+    return state_->encode(picture.get());
+}
+
+std::vector<Packet> VideoEncoder::finish() {
+    return state_->encode(nullptr);
+}
+
+}  // namespace vidweir

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "pipeline/media/encoding.hpp"
+
+namespace vidweir {
+
+/// Turns frames of one format into packets. Every frame is kept, at its own time.
+class VideoEncoder {
+public:
+    /// `input` is the format of the source's first frame, and `format` what `encoding.suit` made of it.
+    VideoEncoder(const Encoding& encoding, const Source& source, const PixelFormat& input, const VideoFormat& format);
+    ~VideoEncoder();
+    VideoEncoder(const VideoEncoder&) = delete;
+    VideoEncoder& operator=(const VideoEncoder&) = delete;
+
+    [[nodiscard]] const Track& track() const { return track_; }
+
+    /// The frame's times are in the source's time base.
+    std::vector<Packet> encode(const Frame& frame);
+    std::vector<Packet> finish();
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+    Track track_;
+};
+
+}  // namespace vidweir

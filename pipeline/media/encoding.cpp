@@ -1,0 +1,200 @@
+#include "pipeline/media/encoding.hpp"
+
+#include "pipeline/media/frames.hpp"
+#include "pipeline/media/location.hpp"
+#include "pipeline/media/versions.hpp"
+#include "pipeline/support/names.hpp"
+
+namespace vidweir {
+namespace {
+
+template <class Item>
+std::vector<std::string> names_from(const Item* (*iterate)(void**), bool (*wanted)(const Item&)) {
+    std::vector<std::string> names;
+    void* position = nullptr;
+    while (const Item* item = iterate(&position)) {
+        if (wanted(*item)) {
+            names.emplace_back(item->name);
+        }
+    }
+    return names;
+}
+
+/// The muxer that goes with a pipe or a protocol.
+const char* usual_muxer(const std::string& url) {
+    constexpr std::array<std::pair<std::string_view, const char*>, 7> by_start{{{"rtsp", "rtsp"},
+                                                                                {"rtmp", "flv"},
+                                                                                {"srt:", "mpegts"},
+                                                                                {"udp:", "mpegts"},
+                                                                                {"tcp:", "mpegts"},
+                                                                                {"pipe:", "matroska"},
+                                                                                {"file:/dev/", "matroska"}}};
+    const auto* found = std::ranges::find_if(by_start, [&](const auto& row) { return url.starts_with(row.first); });
+    return found == by_start.end() ? nullptr : found->second;
+}
+
+const AVOutputFormat* find_muxer(const OutputSettings& settings) {
+    start_media();
+    if (!settings.format.empty()) {
+        if (const AVOutputFormat* muxer = av_guess_format(settings.format.c_str(), nullptr, nullptr)) {
+            return muxer;
+        }
+        const AVOutputFormat* by_ending = av_guess_format(nullptr, ("." + settings.format).c_str(), nullptr);
+        const auto names = names_from<AVOutputFormat>(av_muxer_iterate, [](const auto&) { return true; });
+        throw UsageError(
+            "unknown format '{}'; {}", settings.format,
+            suggest(by_ending != nullptr ? by_ending->name : settings.format, names, "'ffmpeg -muxers' lists them"));
+    }
+    const std::string url = ffmpeg_url(settings.url, true);
+    const AVOutputFormat* muxer = av_guess_format(nullptr, url.c_str(), nullptr);
+    if (usual_muxer(url) != nullptr && (muxer == nullptr || !local_path(settings.url))) {
+        muxer = av_guess_format(usual_muxer(url), nullptr, nullptr);
+    }
+    if (muxer == nullptr) {
+        throw UsageError("the ending of '{}' names no format; use one such as .mp4 or .png, or give --format",
+                         settings.url);
+    }
+    return muxer;
+}
+
+const AVCodec* find_encoder(const OutputSettings& settings, const AVOutputFormat& muxer) {
+    if (settings.codec.empty()) {
+        AVCodecID id = av_guess_codec(&muxer, nullptr, settings.url.c_str(), nullptr, AVMEDIA_TYPE_VIDEO);
+        if (id == AV_CODEC_ID_NONE) {
+            throw UsageError("the {} format holds no video; choose another", muxer.name);
+        }
+        // These default to codecs of the 1990s, where every receiver now expects H.264.
+        if (av_match_name(muxer.name, "mpegts,flv,rtsp,rtp") != 0 &&
+            avcodec_find_encoder_by_name("libx264") != nullptr) {
+            id = AV_CODEC_ID_H264;
+        }
+        if (const AVCodec* codec = avcodec_find_encoder(id)) {
+            return codec;
+        }
+        throw UsageError("this FFmpeg cannot encode {}; choose another codec with --codec", avcodec_get_name(id));
+    }
+    const AVCodec* codec = avcodec_find_encoder_by_name(settings.codec.c_str());
+    if (const auto* standard = avcodec_descriptor_get_by_name(settings.codec.c_str());
+        codec == nullptr && standard != nullptr) {
+        codec = avcodec_find_encoder(standard->id);
+    }
+    if (codec == nullptr || codec->type != AVMEDIA_TYPE_VIDEO) {
+        const auto names = names_from<AVCodec>(av_codec_iterate, [](const auto& it) {
+            return av_codec_is_encoder(&it) != 0 && it.type == AVMEDIA_TYPE_VIDEO;
+        });
+        const bool lacks_prefix = std::ranges::count(names, "lib" + settings.codec) > 0;
+        throw UsageError("unknown video encoder '{}'; {}", settings.codec,
+                         suggest((lacks_prefix ? "lib" : "") + settings.codec, names, "'ffmpeg -encoders' lists them"));
+    }
+    return codec;
+}
+
+bool is_h26x(const AVCodec& codec) {
+    return codec.id == AV_CODEC_ID_H264 || codec.id == AV_CODEC_ID_HEVC;
+}
+
+int number_of(const std::string& pixel_format) {
+    return av_get_pix_fmt(pixel_format.c_str());
+}
+
+const PixelFormat& made_as(int format) {
+    const PixelFormat* known = known_format(static_cast<AVPixelFormat>(format));
+    return known != nullptr ? *known : stand_in_for(static_cast<AVPixelFormat>(format));
+}
+
+}  // namespace
+
+Encoding::Encoding(OutputSettings settings)
+    : settings_(std::move(settings)), muxer_(find_muxer(settings_)), codec_(find_encoder(settings_, *muxer_)) {
+    const OwnedCodec context(allocated(avcodec_alloc_context3(codec_)));
+    for (const auto& [key, value] : settings_.options) {
+        const bool for_codec = key == "q" || av_opt_find(context.get(), key.c_str(), nullptr,
+                                                         AV_OPT_FLAG_ENCODING_PARAM, AV_OPT_SEARCH_CHILDREN) != nullptr;
+        (for_codec ? codec_options_ : muxer_options_)[key] = value;
+    }
+    if (const std::string& name = settings_.pixel_format; !name.empty()) {
+        if (number_of(name) == AV_PIX_FMT_NONE) {
+            pixel_format(name);
+        }
+        const std::vector<int> allowed = allowed_formats();
+        if (!allowed.empty() && std::ranges::count(allowed, number_of(name)) == 0) {
+            std::vector<std::string> names;
+            for (const int format : allowed) {
+                names.emplace_back(av_get_pix_fmt_name(static_cast<AVPixelFormat>(format)));
+            }
+            throw UsageError("{} in {} cannot hold {}; use one of {}", codec_->name, muxer_->name, name,
+                             fmt::join(names, ", "));
+        }
+    }
+}
+
+std::vector<int> Encoding::allowed_formats() const {
+    std::vector<int> formats;
+    if (std::string_view(muxer_->name) == "yuv4mpegpipe") {
+        for (const auto* it = av_pix_fmt_desc_next(nullptr); it != nullptr; it = av_pix_fmt_desc_next(it)) {
+            const std::string_view name = it->name;
+            const bool is_planar_yuv = name.starts_with("yuv4") || name.starts_with("yuvj4") || name == "yuva444p";
+            if ((is_planar_yuv || name.starts_with("gray")) &&
+                (it->flags & (AV_PIX_FMT_FLAG_BE | AV_PIX_FMT_FLAG_FLOAT)) == 0) {
+                formats.push_back(av_pix_fmt_desc_get_id(it));
+            }
+        }
+    }
+    for (const AVPixelFormat format : abilities_of(*codec_).pixel_formats) {
+        if ((av_pix_fmt_desc_get(format)->flags & AV_PIX_FMT_FLAG_HWACCEL) == 0) {
+            formats.push_back(format);
+        }
+    }
+    return formats;
+}
+
+int Encoding::stored_format(const PixelFormat& input) const {
+    if (!settings_.pixel_format.empty()) {
+        return number_of(settings_.pixel_format);
+    }
+    const std::vector<int> allowed = allowed_formats();
+    std::vector<std::string> wishes{input.name};
+    if (is_h26x(*codec_)) {
+        const bool is_yuv = input.family == Family::yuv;
+        wishes = {is_yuv && input.subsampling == Size{2, 2} ? input.name : "",
+                  is_yuv && input.depth > 8 ? "yuv420p10le" : "", "yuv420p", input.name};
+    } else if (codec_->id == AV_CODEC_ID_MJPEG) {
+        const Size subsampling = input.subsampling;
+        wishes = {subsampling.height > 1 ? "yuvj420p" : subsampling.width > 1 ? "yuvj422p" : "yuvj444p"};
+    }
+    for (const std::string& wish : wishes) {
+        if (!wish.empty() && (allowed.empty() || std::ranges::count(allowed, number_of(wish)) > 0)) {
+            return number_of(wish);
+        }
+    }
+    std::vector<AVPixelFormat> candidates;
+    for (const int format : allowed) {
+        // Nothing here makes a palette.
+        if (format != AV_PIX_FMT_PAL8) {
+            candidates.push_back(static_cast<AVPixelFormat>(format));
+        }
+    }
+    candidates.push_back(AV_PIX_FMT_NONE);
+    return avcodec_find_best_pix_fmt_of_list(candidates.data(), static_cast<AVPixelFormat>(number_of(input.name)),
+                                             input.has_alpha() ? 1 : 0, nullptr);
+}
+
+Recipe Encoding::suit(Recipe recipe, const VideoFormat& input) const {
+    recipe.pixels = &made_as(stored_format(*input.pixels));
+    recipe.pad_to_even = is_h26x(*codec_) && recipe.pixels->family == Family::yuv;
+    // These formats have no tags, and every reader takes them to be so.
+    const bool is_jpeg = codec_->id == AV_CODEC_ID_MJPEG;
+    if (is_jpeg || codec_->id == AV_CODEC_ID_WEBP) {
+        const Range range = is_jpeg ? Range::full : Range::limited;
+        if (recipe.matrix.value_or(Matrix::bt601) != Matrix::bt601 || recipe.range.value_or(range) != range) {
+            throw UsageError("{} is always bt601 in {} range; leave out the matrix and the range", codec_->name,
+                             name_of(range));
+        }
+        recipe.matrix = Matrix::bt601;
+        recipe.range = range;
+        recipe.siting = sited_centre;
+    }
+    return recipe;
+}
+
+}  // namespace vidweir

@@ -1,0 +1,29 @@
+#include "pipeline/media/location.hpp"
+
+namespace vidweir {
+
+std::optional<std::filesystem::path> local_path(const std::string& location) {
+    for (const std::string_view prefix : {"file://", "file:"}) {
+        if (location.starts_with(prefix)) {
+            return location.substr(prefix.size());
+        }
+    }
+    const size_t scheme_end = location.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789+");
+    const bool is_address = scheme_end != std::string::npos && location.compare(scheme_end, 3, "://") == 0;
+    if (is_address || location == "-" || location.starts_with("pipe:")) {
+        return std::nullopt;
+    }
+    return location;
+}
+
+std::string ffmpeg_url(const std::string& location, bool is_output) {
+    if (const auto path = local_path(location)) {
+        return "file:" + path->string();
+    }
+    if (location == "-") {
+        return is_output ? "pipe:1" : "pipe:0";
+    }
+    return location;
+}
+
+}  // namespace vidweir

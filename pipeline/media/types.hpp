@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "pipeline/video/frame.hpp"
+
+struct AVCodecParameters;
+struct AVPacket;
+
+namespace vidweir {
+
+/// FFmpeg's options, by FFmpeg's names.
+using Options = std::map<std::string, std::string>;
+
+/// Asked now and then during a blocking call, which fails once this says yes.
+using Interrupt = std::function<bool()>;
+
+/// How a phone asks players to turn its picture.
+using DisplayMatrix = std::array<int32_t, 9>;
+
+/// A stream of packets.
+struct Track {
+    std::shared_ptr<AVCodecParameters> parameters;
+    Ratio time_base;
+    std::string language{};
+    /// For video.
+    Ratio frame_rate{};
+    std::optional<DisplayMatrix> display_matrix{};
+};
+
+/// Compressed data. Copies share it, so it is never changed.
+struct Packet {
+    std::shared_ptr<const AVPacket> data;
+    /// Which track of its list it belongs to.
+    int track = 0;
+    double seconds = 0;
+};
+
+/// What an input is, beyond what each frame says about itself.
+struct Source {
+    /// The video as it is stored, with the colour tags of its first frame.
+    Track video;
+    std::vector<Track> audio{};
+    /// Not known for a live input.
+    std::optional<double> seconds{};
+    /// FFmpeg's name for the decoded format, if libswscale has to convert it before the kernels can.
+    std::string rare_format{};
+};
+
+/// Sends FFmpeg's messages to our log and makes its devices known. Calling it again does nothing.
+void start_media();
+
+std::string ffmpeg_version();
+
+}  // namespace vidweir

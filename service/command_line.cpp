@@ -1,0 +1,157 @@
+#include "service/command_line.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <CLI/CLI.hpp>
+
+#include "pipeline/support/error.hpp"
+#include "pipeline/support/names.hpp"
+#include "service/commands.hpp"
+
+namespace vidweir {
+namespace {
+
+/// An option whose value is one of a few names.
+template <class Value, class Target>
+void add_choice(CLI::App& command, const std::string& name, const std::string& help,
+                const std::vector<std::pair<std::string, Value>>& choices, Target& target) {
+    std::vector<std::string> names;
+    std::ranges::transform(choices, std::back_inserter(names), [](const auto& choice) { return choice.first; });
+    const auto take = [=, &target](const std::string& typed) {
+        const auto found = std::ranges::find(names, typed);
+        if (found == names.end()) {
+            throw UsageError("{}: '{}' is not allowed; {}", name, typed, suggest(typed, names));
+        }
+        target = choices[found - names.begin()].second;
+    };
+    command.add_option_function<std::string>(name, take, help)->type_name(fmt::format("{}", fmt::join(names, "|")));
+}
+
+/// An option that may be repeated, each time with a key and a value.
+void add_pairs(CLI::App& command, const std::string& name, const std::string& help, Options& target) {
+    const auto take = [name, &target](const std::vector<std::string>& pairs) {
+        for (const std::string& pair : pairs) {
+            const size_t equals = pair.find('=');
+            if (equals == std::string::npos || equals == 0) {
+                throw UsageError("{}: '{}' is not allowed; write KEY=VALUE", name, pair);
+            }
+            target[pair.substr(0, equals)] = pair.substr(equals + 1);
+        }
+    };
+    command.add_option_function<std::vector<std::string>>(name, take, help)
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false);
+}
+
+CLI::App& add_job_command(CLI::App& app, const std::string& name, const std::string& help, commands::Job& job) {
+    CLI::App& command = *app.add_subcommand(name, help);
+    command.add_option("INPUT", job.input.url, "A file, a picture, an address, or - for a pipe")->required();
+    command.add_option("--filters", job.filters, "Such as scale=1280:720,blur=sigma=1, or a JSON list")
+        ->type_name("CHAIN");
+    command.add_option("--pix-fmt", job.output.pixel_format, "The output's pixel format, by FFmpeg's name");
+    add_choice<Matrix>(command, "--matrix", "The output's colour matrix",
+                       {{"bt601", Matrix::bt601}, {"bt709", Matrix::bt709}, {"bt2020", Matrix::bt2020}},
+                       job.recipe.matrix);
+    add_choice<Range>(command, "--range", "The output's range", {{"limited", Range::limited}, {"full", Range::full}},
+                      job.recipe.range);
+    add_choice<ChromaUpsampling>(command, "--chroma", "How chroma is upsampled; bilinear by default",
+                                 {{"bilinear", ChromaUpsampling::bilinear}, {"nearest", ChromaUpsampling::nearest}},
+                                 job.recipe.upsampling);
+    command.add_option("--codec", job.output.codec, "FFmpeg's encoder; by default the format's own");
+    add_pairs(command, "--codec-option", "For the encoder, or else the muxer", job.output.options);
+    command.add_option("--format", job.output.format, "FFmpeg's muxer; by default the one for the output's ending");
+    command.add_option("--input-format", job.input.format,
+                       "FFmpeg's demuxer or device, such as v4l2, rawvideo or lavfi");
+    add_pairs(command, "--input-option", "For the demuxer or device", job.input.options);
+    command
+        .add_option("--frames", job.input.frames,
+                    name == "bench" ? "How many frames are timed" : "Stop after so many frames")
+        ->type_name("N")
+        ->check(CLI::Range(int64_t{1}, int64_t{1} << 40U).description(""));
+    command.add_option("--device", job.device, "The OpenCL device; auto takes a GPU if there is one")
+        ->type_name("auto|gpu|cpu|INDEX|NAME");
+    return command;
+}
+
+/// The mistake in a call that has words left over, which CLI11 only lists.
+void refuse_strays(const CLI::App& app) {
+    const std::vector<std::string> strays = app.remaining(true);
+    if (strays.empty()) {
+        return;
+    }
+    std::vector<std::string> names;
+    if (app.get_subcommands().empty()) {
+        for (const CLI::App* command : app.get_subcommands({})) {
+            names.push_back(command->get_name());
+        }
+        throw UsageError("unknown command '{}'; {}", strays[0], suggest(strays[0], names));
+    }
+    const CLI::App& command = *app.get_subcommands().front();
+    for (const CLI::Option* option : command.get_options()) {
+        names.push_back(option->get_name());
+    }
+    const std::map<std::string, std::string> from_ffmpeg{{"-vf", "--filters"},
+                                                         {"-y", "--overwrite"},
+                                                         {"-c:v", "--codec"},
+                                                         {"-f", "--format"},
+                                                         {"-pix_fmt", "--pix-fmt"}};
+    const std::string typed = strays[0].substr(0, strays[0].find('='));
+    throw UsageError("{} does not take '{}'; {}", command.get_name(), typed,
+                     suggest(from_ffmpeg.contains(typed) ? from_ffmpeg.at(typed) : typed, names,
+                             fmt::format("see 'vidweir {} --help'", command.get_name())));
+}
+
+}  // namespace
+
+void run_command_line(int count, const char* const* arguments) {
+    CLI::App app("Converts and filters video in fused OpenCL kernels.", "vidweir");
+    app.require_subcommand(1)->fallthrough();
+    app.set_version_flag("--version",
+                         [] { return fmt::format("vidweir {} (FFmpeg {})", VIDWEIR_VERSION, ffmpeg_version()); });
+    app.add_flag_callback(
+        "-v,--verbose", [] { spdlog::set_level(spdlog::level::debug); }, "Log FFmpeg's messages too");
+    app.add_flag_callback(
+        "-q,--quiet", [] { spdlog::set_level(spdlog::level::warn); }, "Log only trouble");
+
+    commands::Job job;
+    bool as_json = false;
+    const auto add_json_flag = [&](CLI::App& command) { command.add_flag("--json", as_json, "Print JSON"); };
+
+    CLI::App& convert = add_job_command(app, "convert", "Convert one input, keeping every frame", job);
+    convert.add_option("OUTPUT", job.output.url, "A file, numbered pictures (frame-%04d.png), an address, or -")
+        ->required();
+    convert.add_flag("--overwrite", job.output.overwrite, "Replace the output if it exists");
+    convert.add_flag("--salvage", job.input.salvage, "Convert what there is of an input that breaks off");
+    convert.callback([&] { commands::convert(job); });
+
+    std::string filter_name;
+    CLI::App& filters = *app.add_subcommand("filters", "List the filters with their parameters, ranges and defaults");
+    filters.add_option("NAME", filter_name, "Only this one");
+    add_json_flag(filters);
+    filters.callback([&] { commands::filters(filter_name, as_json); });
+
+    add_json_flag(
+        *app.add_subcommand("devices", "List the OpenCL devices")->callback([&] { commands::devices(as_json); }));
+
+    bool with_source = false;
+    CLI::App& explain = add_job_command(app, "explain", "Show the passes that a conversion would run", job);
+    explain.add_flag("--source", with_source, "Print the OpenCL source too");
+    explain.callback([&] { commands::explain(job, with_source); });
+
+    add_json_flag(*add_job_command(app, "bench", "Time the filters on an input's first frames", job).callback([&] {
+        commands::bench(job, as_json);
+    }));
+
+    try {
+        app.parse(count, arguments);
+    } catch (const CLI::Success& request) {
+        app.exit(request);
+    } catch (const CLI::ParseError& mistake) {
+        refuse_strays(app);
+        const auto chosen = app.get_subcommands();
+        throw UsageError("{}; see 'vidweir {}--help'", mistake.what(),
+                         chosen.empty() ? "" : chosen[0]->get_name() + " ");
+    }
+}
+
+}  // namespace vidweir

@@ -1,0 +1,198 @@
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+
+#include "pipeline/filters/catalogue.hpp"
+#include "pipeline/filters/chain.hpp"
+#include "tests/reference/filters.hpp"
+#include "tests/support/harness.hpp"
+
+namespace vidweir::testing {
+namespace {
+
+Size small_size(Random& random) {
+    return {between(random, 1, 5), between(random, 1, 5)};
+}
+
+Size usual_size(Random& random) {
+    return {between(random, 33, 150), between(random, 20, 60)};
+}
+
+/// Large enough to be shared among several workers.
+Size large_size(Random& random) {
+    return {between(random, 600, 700), between(random, 200, 260)};
+}
+
+const PixelFormat& any_format(Random& random) {
+    return *testable_formats().at(between(random, 0, count_of(testable_formats()) - 1));
+}
+
+/// Within the catalogue's range, but mild enough for the reference to be quick and for the picture to survive.
+Json random_value(const Parameter& parameter, Random& random) {
+    if (parameter.kind == Parameter::Kind::choice) {
+        return parameter.choices.at(between(random, 0, count_of(parameter.choices) - 1));
+    }
+    if (parameter.kind == Parameter::Kind::integer) {
+        return between(random, static_cast<int>(parameter.minimum), static_cast<int>(std::min(parameter.maximum, 5.0)));
+    }
+    const std::map<std::string, std::pair<double, double>> mild{{"amount", {0, 0.8}},
+                                                                {"brightness", {-0.2, 0.2}},
+                                                                {"gamma", {0.6, 2}},
+                                                                {"hue", {-360, 360}},
+                                                                {"threshold", {0.02, 1}}};
+    const auto [least, most] = mild.contains(parameter.name)
+                                   ? mild.at(parameter.name)
+                                   : std::pair{parameter.minimum, std::min(parameter.maximum, 2.0)};
+    return std::uniform_real_distribution(least, most)(random);
+}
+
+/// A filter that suits a picture of `size`, which becomes the size that it gives.
+Json random_filter(const FilterType& type, Size& size, Random& random) {
+    Json filter{{"type", type.name}};
+    for (const Parameter& parameter : type.parameters) {
+        filter[parameter.name] = random_value(parameter, random);
+    }
+    if (type.name == "scale" || type.name == "crop") {
+        const Size from = size;
+        const int growth = type.name == "scale" ? 2 : 1;
+        size = {between(random, divide_up(from.width, 3), from.width * growth),
+                between(random, divide_up(from.height, 3), from.height * growth)};
+        filter.update({{"width", size.width}, {"height", size.height}});
+        if (type.name == "crop") {
+            filter.update({{"x", between(random, 0, from.width - size.width)},
+                           {"y", between(random, 0, from.height - size.height)}});
+        }
+    }
+    return filter;
+}
+
+void check_chain(const std::string& chain, const std::string& from, Size size, const std::string& to,
+                 double tolerance = 1) {
+    Random random = seeded(chain + from);
+    check_against_reference(
+        {random_format(pixel_format(from), size, random), {read_chain(chain), &pixel_format(to)}, tolerance}, random);
+}
+
+/// Every choice of every parameter, with the rest at random.
+void check_filter(const FilterType& type) {
+    REQUIRE_MESSAGE(reference::filters().contains(type.name), type.name, " has no reference");
+    Random random = seeded(type.name);
+    std::vector<Json> variants(3, Json::object());
+    for (const Parameter& parameter : type.parameters) {
+        variants.resize(std::max(variants.size(), parameter.choices.size()), Json::object());
+        for (size_t index = 0; index < parameter.choices.size(); ++index) {
+            variants[index][parameter.name] = parameter.choices[index];
+        }
+    }
+    variants.push_back(Json::object());
+    const std::array usual{"yuv420p", "rgba", "yuv422p10le"};
+    for (size_t index = 0; index < variants.size(); ++index) {
+        const PixelFormat& pixels = index < usual.size() ? pixel_format(usual.at(index)) : any_format(random);
+        const bool is_last = index + 1 == variants.size();
+        Size size = index == 0 ? large_size(random) : is_last ? small_size(random) : usual_size(random);
+        const VideoFormat input = random_format(pixels, size, random);
+        Json filter = random_filter(type, size, random);
+        filter.update(variants[index]);
+        check_against_reference({input, {read_chain(Json::array({filter}))}}, random);
+    }
+}
+
+void check_conversions(const char* name, Size (*size)(Random&)) {
+    Random random = seeded(name);
+    std::vector<const PixelFormat*> outputs = testable_formats();
+    std::ranges::shuffle(outputs, random);
+    for (size_t index = 0; index < outputs.size(); ++index) {
+        const VideoFormat tags = random_format(*outputs[index], {1, 1}, random);
+        const auto upsampling = between(random, 0, 3) == 0 ? ChromaUpsampling::nearest : ChromaUpsampling::bilinear;
+        check_against_reference({random_format(*testable_formats()[index], size(random), random),
+                                 {{}, outputs[index], tags.matrix, tags.range, {}, upsampling}},
+                                random);
+    }
+}
+
+TEST_CASE("every format converts as the reference does") {
+    check_conversions("usual", usual_size);
+}
+
+TEST_CASE("every format converts at the smallest sizes") {
+    check_conversions("small", small_size);
+}
+
+TEST_CASE("the common conversions hold at sizes that several workers share") {
+    Random random = seeded("common");
+    for (const auto& [from, to] : {std::pair{"yuv420p", "bgra"},
+                                   {"nv12", "rgb24"},
+                                   {"bgr0", "yuv420p"},
+                                   {"rgb24", "nv12"},
+                                   {"yuyv422", "yuv420p"},
+                                   {"yuv444p", "bgr0"},
+                                   {"yuv420p", "uyvy422"},
+                                   {"p010le", "yuv420p"}}) {
+        check_chain("", from, large_size(random), to);
+    }
+    check_against_reference({untagged_format(pixel_format("yuv420p"), large_size(random)),
+                             {.pixels = &pixel_format("bgra"), .upsampling = ChromaUpsampling::nearest}},
+                            random);
+}
+
+TEST_CASE("every filter in the catalogue matches its reference") {
+    for (const FilterType& type : catalogue()) {
+        check_filter(type);
+    }
+}
+
+TEST_CASE("random chains match the reference, fused and unfused") {
+    Random random = seeded("chains");
+    for (int round = 0; round < 12; ++round) {
+        Size size = round % 6 == 0 ? large_size(random) : round % 6 == 1 ? small_size(random) : usual_size(random);
+        const VideoFormat input = random_format(any_format(random), size, random);
+        Json chain = Json::array();
+        for (int length = between(random, 2, 5); length > 0; --length) {
+            chain.push_back(random_filter(catalogue().at(between(random, 0, count_of(catalogue()) - 1)), size, random));
+        }
+        check_against_reference({input, {read_chain(chain), &any_format(random)}, 1, true}, random);
+    }
+}
+
+TEST_CASE("the camera chain matches the reference") {
+    check_chain("scale=426:240,blur=sigma=1,unsharp=sigma=1.5:amount=1,adjust=contrast=1.2", "yuv420p", {639, 360},
+                "yuv420p");
+}
+
+TEST_CASE("scaling holds at whole ratios, extreme ratios and a kept shape") {
+    for (const char* chain :
+         {"scale=48:32", "scale=192:128:bilinear", "scale=48:32:area", "scale=192:128:nearest", "scale=1:1",
+          "scale=7:300:lanczos", "scale=width=50", "scale=-2:45", "scale=64:-1,scale=96:64:area"}) {
+        check_chain(chain, "yuv420p", {96, 64}, "yuv420p");
+    }
+    check_chain("scale=40:30", "rgb24", {1, 1}, "nv12");
+    check_chain("scale=3:2", "gray", {16384, 2}, "gray");
+}
+
+TEST_CASE("wide filters match the reference") {
+    check_chain("blur=8", "yuv420p", {90, 70}, "yuv420p");
+    check_chain("blur=8.1", "yuv420p", {200, 150}, "yuv420p", 2);
+    check_chain("blur=30:wrap", "gray", {200, 150}, "gray", 2);
+    check_chain("blur=500:nearest", "yuv422p", {40, 9}, "yuv422p", 2);
+    check_chain("unsharp=12:1", "gray", {120, 90}, "gray", 2);
+    check_chain("unsharp=9:1:log", "gray", {50, 40}, "gray", 2);
+    check_chain("dilate=17:disk", "yuv420p", {80, 60}, "yuv420p");
+    check_chain("erode=64:cross", "gray", {20, 50}, "gray");
+    check_chain("blur=7,blur=7,blur=7,laplacian", "gray", {70, 300}, "gray");
+    check_chain("blur=2,sobel", "gray", {4200, 40}, "yuv420p");
+}
+
+TEST_CASE("values that overflow an integer still clamp") {
+    check_chain("adjust=contrast=10:gamma=0.1,adjust=contrast=10", "gray", {40, 9}, "gray");
+}
+
+TEST_CASE("a chain that changes nothing is exact") {
+    for (const char* format : {"yuv420p", "p010le", "yuyv422", "rgba", "gray16le"}) {
+        check_chain(
+            "blur=0,unsharp=amount=0,adjust,invert,invert,flip,flip,scale=37:22,crop=37:22,dilate=0,sobel=enabled="
+            "false",
+            format, {37, 22}, format, 1e-6);
+    }
+}
+
+}  // namespace
+}  // namespace vidweir::testing
