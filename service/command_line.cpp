@@ -74,7 +74,7 @@ CLI::App& add_job_command(CLI::App& app, const std::string& name, const std::str
 }
 
 /// The mistake in a call that has words left over, which CLI11 only lists.
-void refuse_strays(const CLI::App& app) {
+void refuse_strays(const CLI::App& app, std::span<const char* const> arguments) {
     const std::vector<std::string> strays = app.remaining(true);
     if (strays.empty()) {
         return;
@@ -90,14 +90,12 @@ void refuse_strays(const CLI::App& app) {
     for (const CLI::Option* option : command.get_options()) {
         names.push_back(option->get_name());
     }
-    const std::map<std::string, std::string> from_ffmpeg{{"-vf", "--filters"},
-                                                         {"-y", "--overwrite"},
-                                                         {"-c:v", "--codec"},
-                                                         {"-f", "--format"},
-                                                         {"-pix_fmt", "--pix-fmt"}};
-    const std::string typed = strays[0].substr(0, strays[0].find('='));
+    const std::map<std::string, std::string> from_ffmpeg{{"-vf", "--filters"}, {"-y", "--overwrite"}, {"-c:v", "--codec"}, {"-f", "--format"}, {"-pix_fmt", "--pix-fmt"}};
+    // CLI11 has split such a word into letters by now.
+    const auto habit = std::ranges::find_if(arguments, [&](const char* word) { return from_ffmpeg.contains(word); });
+    const std::string typed = habit != arguments.end() ? *habit : strays[0].substr(0, strays[0].find('='));
     throw UsageError("{} does not take '{}'; {}", command.get_name(), typed,
-                     suggest(from_ffmpeg.contains(typed) ? from_ffmpeg.at(typed) : typed, names,
+                     suggest(habit != arguments.end() ? from_ffmpeg.at(typed) : typed, names,
                              fmt::format("see 'vidweir {} --help'", command.get_name())));
 }
 
@@ -147,7 +145,7 @@ void run_command_line(int count, const char* const* arguments) {
     } catch (const CLI::Success& request) {
         app.exit(request);
     } catch (const CLI::ParseError& mistake) {
-        refuse_strays(app);
+        refuse_strays(app, {arguments, static_cast<size_t>(count)});
         const auto chosen = app.get_subcommands();
         throw UsageError("{}; see 'vidweir {}--help'", mistake.what(),
                          chosen.empty() ? "" : chosen[0]->get_name() + " ");

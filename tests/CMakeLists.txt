@@ -8,3 +8,7 @@ add_dependencies(vidweir_tests vidweir)
 
 include(doctest)
 doctest_discover_tests(vidweir_tests PROPERTIES TIMEOUT 900 ENVIRONMENT VIDWEIR_CACHE=${PROJECT_BINARY_DIR}/kernel-cache)
+
+if(VIDWEIR_BENCHMARK)
+    add_subdirectory(benchmark)
+endif()

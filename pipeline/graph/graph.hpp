@@ -141,6 +141,10 @@ public:
 
     [[nodiscard]] const Node& operator[](NodeId node) const { return nodes_[node]; }
     [[nodiscard]] int size() const { return count_of(nodes_); }
+    /// If not, all of it is weighted sums.
+    [[nodiscard]] bool calls_snippets() const {
+        return std::ranges::any_of(nodes_, [](const Node& node) { return node.as<operation::Call>() != nullptr; });
+    }
 
 private:
     std::vector<Node> nodes_;

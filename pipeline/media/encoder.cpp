@@ -80,7 +80,7 @@ VideoEncoder::VideoEncoder(const Encoding& encoding, const Source& source, const
     forget_complaints();
     if (const int status = avcodec_open2(&context, nullptr, options.address()); status < 0) {
         const std::string message =
-            fmt::format("{} cannot encode {}: {}", context.codec->name, describe(format), failure_text(status));
+            fmt::format("{} cannot encode {}: {}", encoding.codec().name, describe(format), failure_text(status));
         if (encoding.codec_options().empty()) {
             throw Error("{}; choose another codec, size or pixel format", message);
         }

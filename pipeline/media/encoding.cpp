@@ -93,6 +93,15 @@ bool is_h26x(const AVCodec& codec) {
     return codec.id == AV_CODEC_ID_H264 || codec.id == AV_CODEC_ID_HEVC;
 }
 
+/// x264 and x265 would say so themselves, but on standard error and without a suggestion.
+void check_preset(const AVCodec& codec, const Options& options) {
+    const std::vector<std::string> presets{"ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow", "slower", "veryslow", "placebo"};
+    const auto preset = options.find("preset");
+    if (std::string_view(codec.name).starts_with("libx26") && preset != options.end() && std::ranges::count(presets, preset->second) == 0) {
+        throw UsageError("unknown preset '{}'; {}", preset->second, suggest(preset->second, presets));
+    }
+}
+
 int number_of(const std::string& pixel_format) {
     return av_get_pix_fmt(pixel_format.c_str());
 }
@@ -112,6 +121,7 @@ Encoding::Encoding(OutputSettings settings)
                                                          AV_OPT_FLAG_ENCODING_PARAM, AV_OPT_SEARCH_CHILDREN) != nullptr;
         (for_codec ? codec_options_ : muxer_options_)[key] = value;
     }
+    check_preset(*codec_, codec_options_);
     if (const std::string& name = settings_.pixel_format; !name.empty()) {
         if (number_of(name) == AV_PIX_FMT_NONE) {
             pixel_format(name);

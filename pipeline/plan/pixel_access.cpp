@@ -78,7 +78,7 @@ std::optional<int> unchanged_plane(const std::vector<Signal>& codes, int plane, 
 }
 
 /// What a store, which truncates, must be given for the right code to come out.
-Signal rounded(const Signal& code, const Plan& plan, const Recipe& recipe) {
+Signal rounded(const Signal& code, const Plan& plan, bool unbounded) {
     if (plan.output.pixels->is_float()) {
         return code;
     }
@@ -91,12 +91,11 @@ Signal rounded(const Signal& code, const Plan& plan, const Recipe& recipe) {
         const Signal noise = call({coding_file, "dither"}, {code.coordinate(Axis::x), code.coordinate(Axis::y)});
         value = value + (noise - 0.5) * 0.98;
     }
-    // Filters can push values past what converts to an int.
-    const bool unbounded = !recipe.chain.empty() || plan.input.pixels->is_float();
+    // Snippets and floats from a file can push values past what converts to an int.
     return unbounded ? call(basics::least, {value, value.constant(65536)}) : value;
 }
 
-void store_plane(const std::vector<Signal>& codes, int plane, const Plan& plan, const Recipe& recipe) {
+void store_plane(const std::vector<Signal>& codes, int plane, const Plan& plan, bool unbounded) {
     const PixelFormat& pixels = *plan.output.pixels;
     int step = 0;
     std::optional<Signal> widest;
@@ -121,7 +120,7 @@ void store_plane(const std::vector<Signal>& codes, int plane, const Plan& plan, 
     std::vector<NodeId> inputs;
     inputs.reserve(cell.size());
     for (const Signal& code : cell) {
-        inputs.push_back(rounded(code, plan, recipe).node());
+        inputs.push_back(rounded(code, plan, unbounded).node());
     }
     cell[0].graph().add(operation::Store{first_output_plane + plane, pixels.sample, pixels.depth, pixels.shift}, inputs,
                         cell[0].size());
@@ -172,10 +171,11 @@ VideoFormat output_format(const Picture& picture, const VideoFormat& input, cons
 void store_picture(Picture picture, const Recipe& recipe, Plan& plan) {
     match_transfer(picture, plan, recipe.upsampling);
     const std::vector<Signal> codes = code_values(std::move(picture), plan.output, recipe.upsampling);
+    const bool unbounded = plan.input.pixels->is_float() || codes[0].graph().calls_snippets();
     for (int plane = 0; plane < plan.output.pixels->plane_count(); ++plane) {
         plan.unchanged.at(plane) = unchanged_plane(codes, plane, plan);
         if (!plan.unchanged.at(plane)) {
-            store_plane(codes, plane, plan, recipe);
+            store_plane(codes, plane, plan, unbounded);
         }
     }
 }

@@ -169,7 +169,7 @@ int64_t Conversion::run(const std::shared_ptr<Device>& device, const Watcher& wa
     }
     destination_.commit();
     if (input.damaged_count() > 0) {
-        spdlog::warn("'{}' is damaged: {} frames were skipped or patched up", input_.url, input.damaged_count());
+        spdlog::warn("'{}' is damaged; frames skipped or patched up: {}", input_.url, input.damaged_count());
     }
     return threads.frames();
 }

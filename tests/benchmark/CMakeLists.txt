@@ -1,0 +1,11 @@
+pkg_check_modules(Zimg REQUIRED IMPORTED_TARGET zimg)
+find_library(YUV_LIBRARY yuv REQUIRED)
+# Debian ships OpenCV's CMake package only with all of its modules.
+find_path(OPENCV_HEADERS opencv2/imgproc.hpp PATH_SUFFIXES opencv4 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(vidweir_benchmark ${sources} ../support/process.cpp)
+target_include_directories(vidweir_benchmark SYSTEM PRIVATE ${OPENCV_HEADERS})
+target_link_libraries(vidweir_benchmark PRIVATE vidweir_stream CLI11::CLI11 PkgConfig::Zimg ${YUV_LIBRARY} opencv_core
+                                                opencv_imgproc)
+add_dependencies(vidweir_benchmark vidweir)
