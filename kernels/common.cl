@@ -24,14 +24,16 @@ INLINE int inside(int position, int size, int border) {
 }
 
 // Rows of floats are placed in lines of 16, so that an int reaches all of a large arena.
-INLINE global float* line_at(global float* floats, int line) { return floats + (long)line * 16; }
+INLINE global float* line_at(global float* floats, int line) {
+    return floats + (long)line * 16;
+}
 
 // Every kernel takes these. `table` holds all that varies without compiling, and the launch's own part of it starts
 // at `header`. Planes 0 to 3 are the input's and 4 to 7 the output's.
-#define KERNEL_PARAMETERS                                                                                       \
-    global const int *table, int header, global float *arena, long8 origins, long8 strides,                     \
-        global const uchar *plane0, global const uchar *plane1, global const uchar *plane2,                     \
-        global const uchar *plane3, global uchar *plane4, global uchar *plane5, global uchar *plane6,           \
+#define KERNEL_PARAMETERS                                                                             \
+    global const int *table, int header, global float *arena, long8 origins, long8 strides,           \
+        global const uchar *plane0, global const uchar *plane1, global const uchar *plane2,           \
+        global const uchar *plane3, global uchar *plane4, global uchar *plane5, global uchar *plane6, \
         global uchar *plane7
 #define PLANE(index) plane##index + origins.s##index, strides.s##index
 

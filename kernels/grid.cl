@@ -3,7 +3,9 @@
 
 #define STAGE INLINE void
 
-INLINE int column(int x, int width, int border) { return inside(x, width, border); }
+INLINE int column(int x, int width, int border) {
+    return inside(x, width, border);
+}
 
 INLINE void extend_row(global float* row, int begin, int end, int width, int left, int right, int border) {}
 
@@ -17,12 +19,12 @@ typedef struct {
 
 #define STAGE_ARGUMENTS table + stage->fixed, band, arena, arena, x, x + 1
 
-#define PASS(name, ...)                                                                            \
-    kernel void name(KERNEL_PARAMETERS) {                                                          \
-        global const Header* stage = (global const Header*)(table + header);                       \
-        const int x = get_global_id(0) * stage->block;                                             \
-        if (x < stage->width && (int)get_global_id(1) < stage->bands) {                            \
+#define PASS(name, ...)                                                                                      \
+    kernel void name(KERNEL_PARAMETERS) {                                                                    \
+        global const Header* stage = (global const Header*)(table + header);                                 \
+        const int x = get_global_id(0) * stage->block;                                                       \
+        if (x < stage->width && (int)get_global_id(1) < stage->bands) {                                      \
             global const int* band = (global const int*)(stage + 1) + get_global_id(1) * stage->band_length; \
-            __VA_ARGS__                                                                            \
-        }                                                                                          \
+            __VA_ARGS__                                                                                      \
+        }                                                                                                    \
     }

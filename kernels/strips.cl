@@ -5,9 +5,12 @@
 #define STAGE static __attribute__((noinline, min_vector_width(512))) void
 
 // Kept rows carry their borders with them, so a read never has to be redirected.
-INLINE int column(int x, int width, int border) { return x; }
+INLINE int column(int x, int width, int border) {
+    return x;
+}
 
-INLINE void extend_row(global float* row, int begin, int end, int width, int left, int right, int border) {
+INLINE void extend_row(global float* line, int begin, int end, int width, int left, int right, int border) {
+    global Lane* row = (global Lane*)line;
     if (begin == 0) {
         for (int x = -left; x < 0; ++x) {
             row[x] = row[inside(x, width, border)];
@@ -50,21 +53,21 @@ typedef struct {
 
 // The driver decides which thread runs which group, so there are more groups than workers and the first to arrive
 // do the work.
-#define PASS(name, ...)                                                                        \
-    kernel __attribute__((reqd_work_group_size(1, 1, 1))) void name(KERNEL_PARAMETERS) {       \
-        global const Header* pass = (global const Header*)(table + header);                    \
-        global const Task* tasks = (global const Task*)(pass + 1);                             \
-        volatile global Counters* counters = (volatile global Counters*)arena;                 \
-        const int worker = atomic_inc(&counters->arrived);                                     \
+#define PASS(name, ...)                                                                                  \
+    kernel __attribute__((reqd_work_group_size(1, 1, 1))) void name(KERNEL_PARAMETERS) {                 \
+        global const Header* pass = (global const Header*)(table + header);                              \
+        global const Task* tasks = (global const Task*)(pass + 1);                                       \
+        volatile global Counters* counters = (volatile global Counters*)arena;                           \
+        const int worker = atomic_inc(&counters->arrived);                                               \
         for (int task; worker < pass->workers && (task = atomic_inc(&counters->taken)) < pass->tasks;) { \
-            global float* kept = line_at(arena, pass->first_line + worker * pass->lines_each); \
-            for (global const int* step = table + tasks[task].steps; *step >= 0;) {            \
-                global const Span* span = (global const Span*)(table + tasks[task].spans) + *step; \
-                switch (*step) { __VA_ARGS__ }                                                 \
-                step += 1 + span->band_length;                                                 \
-            }                                                                                  \
-        }                                                                                      \
-        if (atomic_inc(&counters->left) == (int)get_num_groups(0) - 1) {                       \
-            counters->arrived = counters->taken = counters->left = 0;                          \
-        }                                                                                      \
+            global float* kept = line_at(arena, pass->first_line + worker * pass->lines_each);           \
+            for (global const int* step = table + tasks[task].steps; *step >= 0;) {                      \
+                global const Span* span = (global const Span*)(table + tasks[task].spans) + *step;       \
+                switch (*step) { __VA_ARGS__ }                                                           \
+                step += 1 + span->band_length;                                                           \
+            }                                                                                            \
+        }                                                                                                \
+        if (atomic_inc(&counters->left) == (int)get_num_groups(0) - 1) {                                 \
+            counters->arrived = counters->taken = counters->left = 0;                                    \
+        }                                                                                                \
     }

@@ -90,7 +90,11 @@ void refuse_strays(const CLI::App& app, std::span<const char* const> arguments) 
     for (const CLI::Option* option : command.get_options()) {
         names.push_back(option->get_name());
     }
-    const std::map<std::string, std::string> from_ffmpeg{{"-vf", "--filters"}, {"-y", "--overwrite"}, {"-c:v", "--codec"}, {"-f", "--format"}, {"-pix_fmt", "--pix-fmt"}};
+    const std::map<std::string, std::string> from_ffmpeg{{"-vf", "--filters"},
+                                                         {"-y", "--overwrite"},
+                                                         {"-c:v", "--codec"},
+                                                         {"-f", "--format"},
+                                                         {"-pix_fmt", "--pix-fmt"}};
     // CLI11 has split such a word into letters by now.
     const auto habit = std::ranges::find_if(arguments, [&](const char* word) { return from_ffmpeg.contains(word); });
     const std::string typed = habit != arguments.end() ? *habit : strays[0].substr(0, strays[0].find('='));

@@ -7,4 +7,6 @@ INLINE Lanes laplacian(Lanes centre, Lanes left, Lanes right, Lanes above, Lanes
     return response > threshold ? white : (Lanes)0.0f;
 }
 
-INLINE Lanes gradient_length(Lanes across, Lanes down, Lanes gain) { return root(across * across + down * down) * gain; }
+INLINE Lanes gradient_length(Lanes across, Lanes down, Lanes gain) {
+    return root(across * across + down * down) * gain;
+}

@@ -1,8 +1,8 @@
 // Samples in memory to lanes and back, one pixel at a time. A name ends in the samples to a cell.
 
-#define LOAD(name, Sample, step)                                \
+#define LOAD(name, Sample, step)                                   \
     INLINE Lanes name(global const uchar* row, int x, int index) { \
-        return ((global const Sample*)row)[x * step + index];   \
+        return ((global const Sample*)row)[x * step + index];      \
     }
 LOAD(load_byte_1, uchar, 1)
 LOAD(load_byte_2, uchar, 2)
@@ -22,11 +22,11 @@ INLINE Lanes load_single_1(global const uchar* row, int x, int index) {
 
 #define BYTE(value) (uchar) clamp(value, 0.0f, 255.0f)
 #define WORD(value) (ushort)((uint)clamp(value, 0.0f, (float)((1 << depth) - 1)) << shift)
-#define STORE(name, statement, ...)                                                              \
-    INLINE void name(global uchar* row, int x, int width, int depth, int shift, __VA_ARGS__) {   \
-        if (x < width) {                                                                         \
-            statement;                                                                           \
-        }                                                                                        \
+#define STORE(name, statement, ...)                                                            \
+    INLINE void name(global uchar* row, int x, int width, int depth, int shift, __VA_ARGS__) { \
+        if (x < width) {                                                                       \
+            statement;                                                                         \
+        }                                                                                      \
     }
 STORE(store_byte_1, row[x] = BYTE(a), Lanes a)
 STORE(store_byte_2, ((global uchar2*)row)[x] = (uchar2)(BYTE(a), BYTE(b)), Lanes a, Lanes b)

@@ -1,29 +1,38 @@
-// Sixteen pixels at a time, on Clang's vector built-ins, which PoCL turns into far better code than its own library.
-// kernels/scalar/lanes.cl offers the same names.
-
-#pragma clang diagnostic ignored "-Wpsabi"
+// Sixteen floats at a time. kernels/scalar/lanes.cl offers the same names.
 
 #define LANES 16
+typedef float Lane;
 typedef float16 Lanes;
 typedef int16 Integers;
 
-#define CONVERT __builtin_convertvector
-#define SHUFFLE __builtin_shufflevector
-#define VECTOR(Element, count) Element __attribute__((ext_vector_type(count)))
-// Rows start anywhere, so vectors in memory are reached through types that promise no alignment.
-#define UNALIGNED(name, Element, count) typedef Element name __attribute__((ext_vector_type(count), aligned(1)))
 UNALIGNED(Floats4, float, 4);
 UNALIGNED(Floats16, float, 16);
 
-INLINE Lanes from_bits(Integers bits) { return as_float16(bits); }
-INLINE Lanes to_lanes(Integers value) { return CONVERT(value, Lanes); }
-INLINE float first_lane(Lanes value) { return value.s0; }
-INLINE Lanes columns_from(int x) { return (float)x + (Lanes)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15); }
+INLINE Lanes from_bits(Integers bits) {
+    return as_float16(bits);
+}
+INLINE Lanes to_lanes(Integers value) {
+    return CONVERT(value, Lanes);
+}
+INLINE float first_lane(Lanes value) {
+    return value.s0;
+}
+INLINE Lanes columns_from(int x) {
+    return (float)x + (Lanes)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+}
 
-INLINE Lanes lesser(Lanes a, Lanes b) { return a < b ? a : b; }
-INLINE Lanes greater(Lanes a, Lanes b) { return a > b ? a : b; }
-INLINE Lanes magnitude(Lanes value) { return from_bits(as_int16(value) & 0x7fffffff); }
-INLINE Lanes whole_part(Lanes value) { return to_lanes(CONVERT(value, Integers)); }
+INLINE Lanes lesser(Lanes a, Lanes b) {
+    return a < b ? a : b;
+}
+INLINE Lanes greater(Lanes a, Lanes b) {
+    return a > b ? a : b;
+}
+INLINE Lanes magnitude(Lanes value) {
+    return from_bits(as_int16(value) & 0x7fffffff);
+}
+INLINE Lanes whole_part(Lanes value) {
+    return to_lanes(CONVERT(value, Integers));
+}
 
 INLINE Lanes root(Lanes value) {
 #pragma unroll
@@ -41,7 +50,8 @@ INLINE Lanes power(Lanes base, Lanes exponent) {
     const Lanes m = from_bits(bits - (octave << 23));
     const Lanes s = (m - 1.0f) / (m + 1.0f);
     const Lanes s2 = s * s;
-    const Lanes logarithm = to_lanes(octave) + s * (2 * M_LOG2E_F) * (1.0f + s2 * (1 / 3.0f + s2 * (1 / 5.0f + s2 / 7)));
+    const Lanes logarithm =
+        to_lanes(octave) + s * (2 * M_LOG2E_F) * (1.0f + s2 * (1 / 3.0f + s2 * (1 / 5.0f + s2 / 7)));
 
     const Lanes scaled = lesser(greater(logarithm * exponent, -126.0f), 126.0f);
     const Integers biased = CONVERT(scaled + 127.5f, Integers);
@@ -60,8 +70,12 @@ INLINE Lanes even_lanes(Lanes low, Lanes high) {
     return (Lanes)(low.even, high.even);
 }
 
-INLINE Lanes read_floats(global const float* row, int x) { return *(global const Floats16*)(row + x); }
-INLINE void write_floats(global float* row, int x, Lanes value) { *(global Floats16*)(row + x) = value; }
+INLINE Lanes read_row(global const float* row, int x) {
+    return *(global const Floats16*)(row + x);
+}
+INLINE void write_row(global float* row, int x, Lanes value) {
+    *(global Floats16*)(row + x) = value;
+}
 
 // Four neighbouring taps for each of the outputs 0, 4, 8 and 12.
 INLINE Lanes four_runs(global const float* row, global const int* firsts) {
@@ -76,9 +90,9 @@ INLINE Lanes add_neighbours(Lanes a, Lanes b) {
 }
 
 INLINE Lanes weigh_runs(global const float* row, global const int* firsts, global const float* weights, int groups) {
-    Lanes sum = four_runs(row, firsts) * read_floats(weights, 0);
+    Lanes sum = four_runs(row, firsts) * read_row(weights, 0);
     for (int group = 1; group < groups; ++group) {
-        sum += four_runs(row + 4 * group, firsts) * read_floats(weights, 64 * group);
+        sum += four_runs(row + 4 * group, firsts) * read_row(weights, 64 * group);
     }
     return sum;
 }

@@ -1,22 +1,11 @@
 // Samples in memory to lanes and back, sixteen pixels at a time. A name ends in the samples to a cell.
-// Loads may read past the end of a row; stores never write past it.
 
-UNALIGNED(Bytes16, uchar, 16);
 UNALIGNED(Words16, ushort, 16);
 UNALIGNED(Words64, ushort, 64);
-UNALIGNED(Cells16, uint, 16);
-typedef VECTOR(uchar, 32) uchar32;
-typedef VECTOR(uchar, 64) uchar64;
-typedef VECTOR(ushort, 32) ushort32;
-typedef VECTOR(ushort, 64) ushort64;
-typedef VECTOR(short, 32) short32;
 
-#define FOUR(first, step) first, first + step, first + 2 * step, first + 3 * step
-#define SIXTEEN(first, step) \
-    FOUR(first, step), FOUR(first + 4 * step, step), FOUR(first + 8 * step, step), FOUR(first + 12 * step, step)
-#define EACH_QUARTER(pattern) pattern(0), pattern(16), pattern(32), pattern(48)
-
-INLINE Lanes byte_of(uint16 cells, int index) { return to_lanes(as_int16(cells >> (8 * index) & 255)); }
+INLINE Lanes byte_of(uint16 cells, int index) {
+    return to_lanes(as_int16(cells >> (8 * index) & 255));
+}
 
 INLINE Lanes load_byte_1(global const uchar* row, int x, int index) {
     return to_lanes(CONVERT(*(global const Bytes16*)(row + x), Integers));
@@ -25,10 +14,7 @@ INLINE Lanes load_byte_2(global const uchar* row, int x, int index) {
     return byte_of(CONVERT(*(global const Words16*)(row + 2 * x), uint16), index);
 }
 INLINE Lanes load_byte_3(global const uchar* row, int x, int index) {
-#define QUARTER(offset) as_uint4(*(global const Bytes16*)(row + 3 * x + offset))
-#define SPREAD(first) FOUR(first, 1), FOUR(first + 3, 1), FOUR(first + 6, 1), FOUR(first + 9, 1)
-    const uchar64 bytes = __builtin_astype((uint16)(QUARTER(0), QUARTER(12), QUARTER(24), QUARTER(36)), uchar64);
-    return byte_of(as_uint16(SHUFFLE(bytes, bytes, EACH_QUARTER(SPREAD))), index);
+    return byte_of(spread_cells(row + 3 * x), index);
 }
 INLINE Lanes load_byte_4(global const uchar* row, int x, int index) {
     return byte_of(*(global const Cells16*)(row + 4 * x), index);
@@ -40,10 +26,10 @@ INLINE Lanes load_word_1(global const uchar* row, int x, int index) {
 INLINE Lanes load_word_2(global const uchar* row, int x, int index) {
     return to_lanes(as_int16(*(global const Cells16*)(row + 4 * x) >> (16 * index) & 65535));
 }
-#define LOAD_WORDS(name, step)                                                                \
-    INLINE Lanes name(global const uchar* row, int x, int index) {                            \
-        const ushort64 words = *(global const Words64*)(row + 2 * (step * x + index));        \
-        return to_lanes(CONVERT(SHUFFLE(words, words, SIXTEEN(0, step)), Integers));          \
+#define LOAD_WORDS(name, step)                                                         \
+    INLINE Lanes name(global const uchar* row, int x, int index) {                     \
+        const ushort64 words = *(global const Words64*)(row + 2 * (step * x + index)); \
+        return to_lanes(CONVERT(SHUFFLE(words, words, SIXTEEN(0, step)), Integers));   \
     }
 LOAD_WORDS(load_word_3, 3)
 LOAD_WORDS(load_word_4, 4)
@@ -87,13 +73,13 @@ INLINE uchar16 bytes_of(Lanes value) {
 // Four bytes to a cell.
 INLINE uint16 cells_of(Lanes a, Lanes b, Lanes c, Lanes d) {
 #if defined(__AVX2__)
-#define PACK(bits, part)                                                                                  \
-    __builtin_ia32_packuswb##bits(__builtin_ia32_packssdw##bits(truncated(a) part, truncated(b) part),   \
+#define PACK(bits, part)                                                                               \
+    __builtin_ia32_packuswb##bits(__builtin_ia32_packssdw##bits(truncated(a) part, truncated(b) part), \
                                   __builtin_ia32_packssdw##bits(truncated(c) part, truncated(d) part))
 #if defined(__AVX512BW__)
-    const uchar64 bytes = __builtin_astype(PACK(512, ), uchar64);
+    const uchar64 bytes = AS(PACK(512, ), uchar64);
 #else
-    const uchar64 bytes = __builtin_astype((uint16)(as_uint8(PACK(256, .lo)), as_uint8(PACK(256, .hi))), uchar64);
+    const uchar64 bytes = AS((uint16)(as_uint8(PACK(256, .lo)), as_uint8(PACK(256, .hi))), uchar64);
 #endif
 #define TRANSPOSE(first) FOUR(first, 4), FOUR(first + 1, 4), FOUR(first + 2, 4), FOUR(first + 3, 4)
     return as_uint16(SHUFFLE(bytes, bytes, EACH_QUARTER(TRANSPOSE)));
@@ -102,47 +88,35 @@ INLINE uint16 cells_of(Lanes a, Lanes b, Lanes c, Lanes d) {
 #endif
 }
 
-// Out of line and saving its own registers, so that it costs a stage's loop nothing.
-static __attribute__((noinline, preserve_all)) void put_last(global uchar* row, int size, int x, int width,
-                                                             const volatile uchar* cells) {
-#pragma nounroll
-    for (int byte = 0; byte < size * (width - x); ++byte) {
-        row[size * x + byte] = cells[byte];
-    }
+STORE(store_byte_1, Lanes a) {
+    PUT(1, bytes_of(a))
 }
-
-// Writes sixteen cells of `size` bytes, or as many as the row has left.
-#define PUT(size, value)                                             \
-    const __auto_type cells = value;                                 \
-    if (__builtin_expect(x + LANES <= width, 1)) {                   \
-        __builtin_memcpy(row + size * x, &cells, size * LANES);      \
-    } else {                                                         \
-        const __auto_type last = cells;                              \
-        put_last(row, size, x, width, (const volatile uchar*)&last); \
-    }
-#define STORE(name, ...) INLINE void name(global uchar* row, int x, int width, int depth, int shift, __VA_ARGS__)
-
-STORE(store_byte_1, Lanes a) { PUT(1, bytes_of(a)) }
-STORE(store_byte_2, Lanes a, Lanes b) { PUT(2, CONVERT(cells_of(a, b, 0, 0), ushort16)) }
+STORE(store_byte_2, Lanes a, Lanes b) {
+    PUT(2, CONVERT(cells_of(a, b, 0, 0), ushort16))
+}
 STORE(store_byte_3, Lanes a, Lanes b, Lanes c) {
-#define THREE(first) first, first + 1, first + 2
-#define SQUEEZE(first) THREE(first), THREE(first + 4), THREE(first + 8), THREE(first + 12)
-    const uchar64 bytes = __builtin_astype(cells_of(a, b, c, c), uchar64);
-    PUT(3, SHUFFLE(bytes, bytes, EACH_QUARTER(SQUEEZE), SIXTEEN(-1, 0)))
+    PUT(3, squeeze_cells(cells_of(a, b, c, c)))
 }
-STORE(store_byte_4, Lanes a, Lanes b, Lanes c, Lanes d) { PUT(4, cells_of(a, b, c, d)) }
+STORE(store_byte_4, Lanes a, Lanes b, Lanes c, Lanes d) {
+    PUT(4, cells_of(a, b, c, d))
+}
 
 INLINE ushort32 word_pairs(Lanes a, Lanes b, int depth, int shift) {
-    return __builtin_astype(code_of(a, depth, shift) | code_of(b, depth, shift + 16), ushort32);
+    return AS(code_of(a, depth, shift) | code_of(b, depth, shift + 16), ushort32);
 }
 #define EACH_PAIR(pattern, first) pattern(first), pattern(first + 2), pattern(first + 4), pattern(first + 6)
 #define EACH_CELL(pattern) EACH_PAIR(pattern, 0), EACH_PAIR(pattern, 8), EACH_PAIR(pattern, 16), EACH_PAIR(pattern, 24)
 
-STORE(store_word_1, Lanes a) { PUT(2, CONVERT(code_of(a, depth, shift), ushort16)) }
-STORE(store_word_2, Lanes a, Lanes b) { PUT(4, word_pairs(a, b, depth, shift)) }
+STORE(store_word_1, Lanes a) {
+    PUT(2, CONVERT(code_of(a, depth, shift), ushort16))
+}
+STORE(store_word_2, Lanes a, Lanes b) {
+    PUT(4, word_pairs(a, b, depth, shift))
+}
 STORE(store_word_3, Lanes a, Lanes b, Lanes c) {
 #define THREE_WORDS(first) first, first + 1, first + 32
-    PUT(6, SHUFFLE(word_pairs(a, b, depth, shift), word_pairs(c, 0, depth, shift), EACH_CELL(THREE_WORDS), SIXTEEN(-1, 0)))
+    PUT(6,
+        SHUFFLE(word_pairs(a, b, depth, shift), word_pairs(c, 0, depth, shift), EACH_CELL(THREE_WORDS), SIXTEEN(-1, 0)))
 }
 STORE(store_word_4, Lanes a, Lanes b, Lanes c, Lanes d) {
 #define FOUR_WORDS(first) first, first + 1, first + 32, first + 33
@@ -154,4 +128,6 @@ STORE(store_half_1, Lanes a) {
     vstore_half16(lesser(greater(a, -65504.0f), 65504.0f), 0, (half*)&halves);
     PUT(2, halves)
 }
-STORE(store_single_1, Lanes a) { PUT(4, a) }
+STORE(store_single_1, Lanes a) {
+    PUT(4, a)
+}

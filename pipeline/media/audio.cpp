@@ -65,6 +65,9 @@ bool can_copy(const Track& audio, const AVOutputFormat& muxer) {
         return id == AV_CODEC_ID_AAC ? !is_rtsp || audio.parameters->extradata_size > 0
                                      : av_match_name(avcodec_get_name(id), fitting) != 0;
     }
+    if (std::string_view(muxer.name) == "matroska" && (id == AV_CODEC_ID_PCM_ALAW || id == AV_CODEC_ID_PCM_MULAW)) {
+        return true;
+    }
     return avformat_query_codec(&muxer, id, FF_COMPLIANCE_NORMAL) == 1 &&
            (av_match_name(muxer.name, "mp4,mov") == 0 ||
             av_match_name(avcodec_get_name(id), "flac,truehd,vorbis") == 0);

@@ -95,9 +95,11 @@ bool is_h26x(const AVCodec& codec) {
 
 /// x264 and x265 would say so themselves, but on standard error and without a suggestion.
 void check_preset(const AVCodec& codec, const Options& options) {
-    const std::vector<std::string> presets{"ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow", "slower", "veryslow", "placebo"};
+    const std::vector<std::string> presets{"ultrafast", "superfast", "veryfast", "faster",   "fast",
+                                           "medium",    "slow",      "slower",   "veryslow", "placebo"};
     const auto preset = options.find("preset");
-    if (std::string_view(codec.name).starts_with("libx26") && preset != options.end() && std::ranges::count(presets, preset->second) == 0) {
+    if (std::string_view(codec.name).starts_with("libx26") && preset != options.end() &&
+        std::ranges::count(presets, preset->second) == 0) {
         throw UsageError("unknown preset '{}'; {}", preset->second, suggest(preset->second, presets));
     }
 }

@@ -87,7 +87,8 @@ const PixelFormat& stand_in_for(AVPixelFormat format) {
     if (descriptor.nb_components == 1) {
         return pixel_format(deep ? "gray16le" : "gray");
     }
-    return pixel_format(fmt::format("yuv{}{}444p{}", std::string_view(descriptor.name).starts_with("yuvj") ? "j" : "", alpha ? "a" : "", deep ? "16le" : ""));
+    return pixel_format(fmt::format("yuv{}{}444p{}", std::string_view(descriptor.name).starts_with("yuvj") ? "j" : "",
+                                    alpha ? "a" : "", deep ? "16le" : ""));
 }
 
 VideoFormat format_of(const AVFrame& frame, const PixelFormat& pixels) {

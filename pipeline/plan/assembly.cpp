@@ -37,7 +37,8 @@ std::string describe(const Graph& graph, const Stage& stage) {
 
 }  // namespace
 
-Assembly::Assembly(const Graph& graph, Plan& plan) : graph_(graph), plan_(plan) {
+Assembly::Assembly(const Graph& graph, LaneType lanes, Plan& plan)
+    : graph_(graph), lanes_(std::move(lanes)), plan_(plan) {
     // The first line holds the counters of kernels/strips.cl.
     arena_.take(spare_lines);
 }
@@ -78,7 +79,7 @@ std::vector<PlacedStage> Assembly::place(const Pass& pass) {
 }
 
 PlacedStage Assembly::place(const Stage& stage) {
-    StageCode code = write_stage(graph_, stage, margins_, lanes());
+    StageCode code = write_stage(graph_, stage, margins_, lanes_);
     files_.merge(code.files);
     const auto [function, is_new] = functions_.emplace(code.function, fmt::format("stage{}", functions_.size()));
     if (is_new) {
@@ -129,13 +130,14 @@ void Assembly::finish() {
     if (plan_.launches.empty()) {
         return;
     }
-    const bool strips = plan_.schedule == Schedule::strips;
-    for (const char* file :
-         {"common.cl", strips ? "strips.cl" : "grid.cl", strips ? "wide/lanes.cl" : "scalar/lanes.cl", "lanes.cl",
-          strips ? "wide/pixels.cl" : "scalar/pixels.cl"}) {
-        plan_.source += fmt::format("{}\n", kernel_source(file));
+    std::vector<std::string_view> files{"common.cl", "scalar/lanes.cl", "floats.cl", "scalar/pixels.cl", "grid.cl"};
+    if (lanes_.is_fixed_point()) {
+        files = {"common.cl", "vectors.cl", "fixed/lanes.cl", "fixed/pixels.cl", "strips.cl"};
+    } else if (plan_.schedule == Schedule::strips) {
+        files = {"common.cl", "vectors.cl", "wide/lanes.cl", "floats.cl", "wide/pixels.cl", "strips.cl"};
     }
-    for (const std::string_view file : files_) {
+    files.insert(files.end(), files_.begin(), files_.end());
+    for (const std::string_view file : files) {
         plan_.source += fmt::format("{}\n", kernel_source(file));
     }
     plan_.source += "// Written for this chain.\n" + code_;

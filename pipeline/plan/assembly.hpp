@@ -27,10 +27,10 @@ struct PlacedStage {
 /// Collects a plan's source, table and arena while a schedule lays out each pass.
 class Assembly {
 public:
-    Assembly(const Graph& graph, Plan& plan);
+    Assembly(const Graph& graph, LaneType lanes, Plan& plan);
 
     [[nodiscard]] const Graph& graph() const { return graph_; }
-    [[nodiscard]] int lanes() const { return plan_.schedule == Schedule::strips ? 16 : 1; }
+    [[nodiscard]] int lanes() const { return lanes_.count; }
     [[nodiscard]] Arena& arena() { return arena_; }
     [[nodiscard]] Margins margins(NodeId kept) const { return margins_.at(kept); }
 
@@ -52,6 +52,7 @@ private:
     PlacedStage place(const Stage& stage);
 
     const Graph& graph_;
+    LaneType lanes_;
     Plan& plan_;
     Arena arena_;
     std::map<NodeId, Margins> margins_;

@@ -57,8 +57,8 @@ Plan make_plan(const VideoFormat& input, const Recipe& recipe, const Target& tar
     Plan plan{input, output_format(picture, input, recipe), target.schedule};
     store_picture(std::move(picture), recipe, plan);
 
-    Assembly assembly(graph, plan);
     const std::vector<Pass> passes = split_into_passes(graph, target.schedule);
+    Assembly assembly(graph, choose_lanes(graph, passes, target.schedule), plan);
     const std::vector<std::set<int>> spent = last_reads(graph, passes);
     for (size_t index = 0; index < passes.size(); ++index) {
         if (target.schedule == Schedule::strips) {

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <cmath>
+#include <numeric>
 
 #include "pipeline/plan/listing.hpp"
 
@@ -52,7 +54,8 @@ std::string_view name_of(Border border) {
 
 class StageWriter {
 public:
-    StageWriter(const Graph& graph, const Stage& stage, int lanes) : graph_(graph), stage_(stage), lanes_(lanes) {}
+    StageWriter(const Graph& graph, const Stage& stage, const LaneType& lanes)
+        : graph_(graph), stage_(stage), lanes_(lanes) {}
 
     StageCode write(const std::map<NodeId, Margins>& margins) {
         std::string after;
@@ -73,12 +76,12 @@ public:
                 listing_.statement(pattern, operands);
             }
         }
-        if (lanes_ > 1) {
+        if (lanes_.count > 1) {
             write_prefetches();
         }
-        code_.function =
-            fmt::format("(STAGE_PARAMETERS{}) {{\n{}    for (int x = begin; x < end; x += {}) {{\n{}    }}\n{}}}\n",
-                        plane_parameters(), data().declarations(), stage_.vectors * lanes_, listing_.text(), after);
+        code_.function = fmt::format(
+            "(STAGE_PARAMETERS{}) {{\n{}    for (int x = begin; x < end; x += {}) {{\n{}    }}\n{}}}\n",
+            plane_parameters(), data().declarations(), stage_.vectors * lanes_.count, listing_.text(), after);
         return std::move(code_);
     }
 
@@ -119,7 +122,7 @@ private:
 
     std::string plane_row(int plane, int cell_bytes, NodeId id, const Place& place, const std::string& x) {
         const Rows rows = clamped(place, id);
-        accesses_.try_emplace(plane, Access{x, cell_bytes, cell_bytes * place.vectors * lanes_})
+        accesses_.try_emplace(plane, Access{x, cell_bytes, cell_bytes * place.vectors * lanes_.count})
             .first->second.rows.insert(rows);
         return data().plane_row(plane, rows);
     }
@@ -147,7 +150,7 @@ private:
         if (place.vectors != stage_.vectors) {
             x = place.vectors > stage_.vectors ? fmt::format("x * {}", place.vectors / stage_.vectors) : "(x >> 1)";
         }
-        return place.vector == 0 ? x : fmt::format("{} + {}", x, place.vector * lanes_);
+        return place.vector == 0 ? x : fmt::format("{} + {}", x, place.vector * lanes_.count);
     }
 
     /// The name of a node's number that is the same wherever the node is wanted.
@@ -171,14 +174,18 @@ private:
     std::pair<std::string, std::vector<Value>> output(NodeId root, const Place& place) {
         const auto* store = graph_[root].as<operation::Store>();
         if (store == nullptr) {
-            return {fmt::format("write_floats({}, {}, {{}})", kept_row(Field::Kind::kept_write, root, place),
-                                column(place)),
-                    {compute(root, place)}};
+            return {
+                fmt::format("write_row({}, {}, {{}})", kept_row(Field::Kind::kept_write, root, place), column(place)),
+                {compute(root, place)}};
         }
-        const std::vector<Value> samples = inputs_of(root, place);
+        std::vector<Value> samples = inputs_of(root, place);
+        for (size_t index = 0; index < samples.size() && lanes_.is_fixed_point(); ++index) {
+            samples[index] = listing_.add(fmt::format("{{}} >> (short){}", lanes_.point_of(graph_[root].inputs[index])),
+                                          {samples[index]});
+        }
         if (store->plane >= first_internal_plane) {
             const std::string row = data().floats_row({Field::Kind::internal, store->plane, clamped(place, root)});
-            return {fmt::format("write_floats({}, {}, {{}})", row, column(place)), samples};
+            return {fmt::format("write_row({}, {}, {{}})", row, column(place)), samples};
         }
         const std::string row = data().plane_row(store->plane, clamped(place, root));
         return {fmt::format("store_{}_{}({}, {}, {}, {}, {}, {})", name_of(store->sample), samples.size(), row,
@@ -202,12 +209,12 @@ private:
     /// A kept node or a load, at any column.
     Value read(NodeId id, const Place& place, const std::string& x) {
         if (stage_.sources.contains(id)) {
-            return listing_.add(fmt::format("read_floats({}, {})", kept_row(Field::Kind::kept_read, id, place), x));
+            return listing_.add(fmt::format("read_row({}, {})", kept_row(Field::Kind::kept_read, id, place), x));
         }
         const auto& [component, sample] = *graph_[id].as<operation::Load>();
         if (component.plane >= first_internal_plane) {
             const std::string row = data().floats_row({Field::Kind::internal, component.plane, clamped(place, id)});
-            return listing_.add(fmt::format("read_floats({}, {})", row, x));
+            return listing_.add(fmt::format("read_row({}, {})", row, x));
         }
         const std::string row = plane_row(component.plane, component.step * bytes_of(sample), id, place, x);
         return listing_.add(
@@ -240,8 +247,14 @@ private:
         });
     }
 
+    /// What a weight from `input` to `id` must be multiplied by, for the binary points that the two have.
+    [[nodiscard]] double rescaling(NodeId input, NodeId id) const {
+        return std::ldexp(1.0, lanes_.point_of(id) - lanes_.point_of(input));
+    }
+
     Value add_term(std::optional<Value> sum, Value term, const std::string& weight) {
-        return sum ? listing_.add("{} * " + weight + " + {}", {term, *sum}) : listing_.add("{} * " + weight, {term});
+        return sum ? listing_.add("add_weighed({}, {}, " + weight + ")", {*sum, term})
+                   : listing_.add("weigh({}, " + weight + ")", {term});
     }
 
     Value compute(const operation::Load& /*load*/, NodeId id, const Place& place) {
@@ -256,16 +269,16 @@ private:
         const std::vector<Value> terms = inputs_of(id, place);
         std::optional<Value> total;
         if (sum.constant != 0 || terms.empty()) {
-            total = listing_.add(literal(sum.constant));
+            total = listing_.add(fmt::format("splat({})", literal(std::ldexp(sum.constant, lanes_.point_of(id)))));
         }
         // The latest terms tend to be chroma, whose part of the sum the rows of a band share.
+        std::vector<int> order(terms.size());
+        std::iota(order.rbegin(), order.rend(), 0);
         // Without a constant, a term of weight 1 is a free start.
-        const auto start = total ? count_of(terms) : std::ranges::find(sum.weights, 1.0) - sum.weights.begin();
-        total = start < count_of(terms) ? terms[start] : total;
-        for (int index = count_of(terms) - 1; index >= 0; --index) {
-            if (index != start) {
-                total = add_term(total, terms[index], literal(sum.weights[index]));
-            }
+        std::ranges::stable_partition(order, [&](int index) { return !total && sum.weights[index] == 1; });
+        for (const int index : order) {
+            total =
+                add_term(total, terms[index], literal(sum.weights[index] * rescaling(graph_[id].inputs[index], id)));
         }
         return total.value();
     }
@@ -289,7 +302,7 @@ private:
         if (coordinate.axis == Axis::x) {
             return listing_.add(fmt::format("columns_from({})", column(place)));
         }
-        return listing_.add(data().band_lanes({place.rows->begin(), place.rows->end()}));
+        return listing_.add(data().band_number({place.rows->begin(), place.rows->end()}));
     }
 
     Value compute(const operation::Shift& shift, NodeId id, const Place& place) {
@@ -320,7 +333,7 @@ private:
                                                          : weigh_rows(resampler, id, place);
         }
         const std::string row = kept_row(Field::Kind::kept_read, input, place);
-        const std::string weights = data().column_weights(resampler, lanes_, column(place));
+        const std::string weights = data().column_weights(resampler, lanes_.count, column(place));
         return listing_.add(
             fmt::format("weigh_columns({}, {}, {}, {})", row, weights, width_of(input), name_of(resampler.border())));
     }
@@ -340,16 +353,17 @@ private:
         const NodeId input = graph_[id].inputs[0];
         std::optional<Value> total;
         for (int tap = 0; tap < resampler.taps(); ++tap) {
-            const std::vector<float> weights = tap_weights(resampler, place, tap);
+            std::vector<float> weights = tap_weights(resampler, place, tap);
+            for (float& weight : weights) {
+                weight *= graph_[id].as<operation::Resample>()->gain * static_cast<float>(rescaling(input, id));
+            }
             const bool is_fixed = !resampler.live() && std::ranges::count(weights, weights[0]) == count_of(weights);
             if (is_fixed && weights[0] == 0) {
                 continue;
             }
             const Value term =
                 value(input, {intern(tap_rows(resampler, input, place, tap)), place.vector, place.vectors});
-            total = add_term(total, term,
-                             is_fixed ? literal(weights[0] * graph_[id].as<operation::Resample>()->gain)
-                                      : data().band_lanes(weights));
+            total = add_term(total, term, is_fixed ? literal(weights[0]) : data().band_number(weights));
             if (resampler.taps() > 2) {
                 listing_.hasten(*total, {id, resampler.first(place.rows->front()) + tap});
             }
@@ -371,8 +385,11 @@ private:
     }
 
     Value compute(const operation::Interleave& /*interleave*/, NodeId id, const Place& place) {
-        return listing_.add(place.vector % 2 == 0 ? "interleave_low({}, {})" : "interleave_high({}, {})",
-                            inputs_of(id, {place.rows, place.vector / 2, place.vectors / 2}));
+        std::vector<Value> halves = inputs_of(id, {place.rows, place.vector / 2, place.vectors / 2});
+        for (size_t index = 0; index < halves.size() && lanes_.is_fixed_point(); ++index) {
+            halves[index] = add_term({}, halves[index], literal(rescaling(graph_[id].inputs[index], id)));
+        }
+        return listing_.add(place.vector % 2 == 0 ? "interleave_low({}, {})" : "interleave_high({}, {})", halves);
     }
 
     Value compute(const operation::Decimate& /*decimate*/, NodeId id, const Place& place) {
@@ -384,7 +401,7 @@ private:
 
     const Graph& graph_;
     const Stage& stage_;
-    int lanes_;
+    const LaneType& lanes_;
     StageCode code_;
     Listing listing_;
     std::set<Rows> interned_;
@@ -395,7 +412,8 @@ private:
 
 }  // namespace
 
-StageCode write_stage(const Graph& graph, const Stage& stage, const std::map<NodeId, Margins>& margins, int lanes) {
+StageCode write_stage(const Graph& graph, const Stage& stage, const std::map<NodeId, Margins>& margins,
+                      const LaneType& lanes) {
     return StageWriter(graph, stage, lanes).write(margins);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "pipeline/plan/fixed_point.hpp"
 #include "pipeline/plan/stage_data.hpp"
-#include "pipeline/plan/stages.hpp"
 
 namespace vidweir {
 
@@ -20,6 +20,7 @@ struct StageCode {
 };
 
 /// `margins` has an entry for each kept node.
-StageCode write_stage(const Graph& graph, const Stage& stage, const std::map<NodeId, Margins>& margins, int lanes);
+StageCode write_stage(const Graph& graph, const Stage& stage, const std::map<NodeId, Margins>& margins,
+                      const LaneType& lanes);
 
 }  // namespace vidweir

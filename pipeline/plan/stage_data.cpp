@@ -58,11 +58,11 @@ std::string StageData::lanes(float value) {
     return declare("const Lanes", fmt::format("as_float(fixed[{}])", scalars_.size() - 1));
 }
 
-std::string StageData::band_lanes(const std::vector<float>& values) {
+std::string StageData::band_number(const std::vector<float>& values) {
     Field field;
     std::ranges::transform(values, std::back_inserter(field.values), std::bit_cast<int32_t, float>);
     // Not shared, or the code would depend on whether two live weights happen to be equal.
-    return declare("const Lanes", fmt::format("as_float(*({}))", band_run({field})));
+    return declare("const float", fmt::format("as_float(*({}))", band_run({field})));
 }
 
 std::string StageData::floats_row(Field field) {

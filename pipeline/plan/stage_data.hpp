@@ -31,8 +31,8 @@ public:
     /// Each returns the name of a new variable.
     std::string integer(int32_t value);
     std::string lanes(float value);
+    std::string band_number(const std::vector<float>& values);
     /// Each returns the name of a variable, which equal requests share.
-    std::string band_lanes(const std::vector<float>& values);
     std::string floats_row(Field field);
     std::string plane_row(int plane, std::vector<int32_t> rows);
 

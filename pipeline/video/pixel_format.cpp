@@ -38,7 +38,7 @@ std::vector<PixelFormat> list_formats() {
     formats.insert(formats.end(), {
                                       {"yuva420p", yuv, planar_alpha, byte, 8, {2, 2}},
                                       {"yuva444p", yuv, planar_alpha},
-{"yuv444p16le", yuv, planar, word, 16},
+                                      {"yuv444p16le", yuv, planar, word, 16},
                                       {"yuva444p16le", yuv, planar_alpha, word, 16},
                                       {"nv12", yuv, paired_chroma, byte, 8, {2, 2}},
                                       {"nv21", yuv, {{0}, {1, 2, 1}, {1, 2, 0}}, byte, 8, {2, 2}},

@@ -57,14 +57,17 @@ Contestant in_process(std::string name, const Frames& frames, std::function<void
 }
 
 Contestant as_command(std::string name, const Venue& venue, std::string command, int frames) {
-    return {std::move(name), [&venue, command = std::move(command), frames] { return time_command(venue, command, frames); }};
+    return {std::move(name),
+            [&venue, command = std::move(command), frames] { return time_command(venue, command, frames); }};
 }
 
 Contestant ours(const Venue& venue, const Frames& frames, const std::string& chain, const std::string& format,
                 ChromaUpsampling upsampling) {
     const Recipe recipe{.chain = read_chain(chain), .pixels = &pixel_format(format), .upsampling = upsampling};
-    auto executor = std::make_shared<Executor>(venue.device, make_plan(frames[0].format, recipe, venue.device->target()));
-    return {"vidweir", [frames, executor] { return time_round([&](int64_t count) { cycle_frames(*executor, frames, count); }); }};
+    auto executor =
+        std::make_shared<Executor>(venue.device, make_plan(frames[0].format, recipe, venue.device->target()));
+    return {"vidweir",
+            [frames, executor] { return time_round([&](int64_t count) { cycle_frames(*executor, frames, count); }); }};
 }
 
 Contestant ffmpeg_filters(std::string name, const Venue& venue, const std::string& program, const Frames& frames,
@@ -79,9 +82,9 @@ Contestant ffmpeg_filters(std::string name, const Venue& venue, const std::strin
             }
         }
     }
-    const std::string command = fmt::format(
-        "exec {} -v error -f rawvideo -pixel_format {} -video_size {}x{} -i {} -vf loop=-1:{},{}", program,
-        format.pixels->name, format.size.width, format.size.height, file, cycled, graph);
+    const std::string command =
+        fmt::format("exec {} -v error -f rawvideo -pixel_format {} -video_size {}x{} -i {} -vf loop=-1:{},{}", program,
+                    format.pixels->name, format.size.width, format.size.height, file, cycled, graph);
     return {std::move(name), [&venue, command] {
                 constexpr int timed = 400;
                 const auto time_first = [&](int count) {

@@ -53,14 +53,16 @@ Buffer zimg_buffer(const Frame& frame) {
 Contestant libyuv_to_bgra(const Frames& frames) {
     return into_pool("libyuv", frames, frames[0].format.size, "bgra", [](const Frame& in, const Frame& out) {
         libyuv::H420ToARGB(in.planes[0].data, stride(in, 0), in.planes[1].data, stride(in, 1), in.planes[2].data,
-                           stride(in, 2), out.planes[0].data, stride(out, 0), in.format.size.width, in.format.size.height);
+                           stride(in, 2), out.planes[0].data, stride(out, 0), in.format.size.width,
+                           in.format.size.height);
     });
 }
 
 Contestant libyuv_from_bgra(const Frames& frames) {
     return into_pool("libyuv", frames, frames[0].format.size, "yuv420p", [](const Frame& in, const Frame& out) {
         libyuv::ARGBToI420(in.planes[0].data, stride(in, 0), out.planes[0].data, stride(out, 0), out.planes[1].data,
-                           stride(out, 1), out.planes[2].data, stride(out, 2), in.format.size.width, in.format.size.height);
+                           stride(out, 1), out.planes[2].data, stride(out, 2), in.format.size.width,
+                           in.format.size.height);
     });
 }
 
@@ -74,11 +76,12 @@ Contestant zimg(const Frames& frames, Size size, const std::string& format) {
     parameters.filter_param_b = parameters.filter_param_b_uv = 0.5;
     const auto graph = std::make_shared<zimgxx::FilterGraph>(
         zimgxx::FilterGraph::build(zimg_format(frames[0].format.size, false), zimg_format(size, to_rgb), &parameters));
-    return into_pool("zimg", frames, size, format,
-                     [graph, scratch = FramePool::allocate_ordinary(graph->get_tmp_size())](const Frame& in, const Frame& out) {
-                         graph->process(zimg_buffer<zimgxx::zimage_buffer_const>(in), zimg_buffer<zimgxx::zimage_buffer>(out),
-                                        scratch.get());
-                     });
+    return into_pool(
+        "zimg", frames, size, format,
+        [graph, scratch = FramePool::allocate_ordinary(graph->get_tmp_size())](const Frame& in, const Frame& out) {
+            graph->process(zimg_buffer<zimgxx::zimage_buffer_const>(in), zimg_buffer<zimgxx::zimage_buffer>(out),
+                           scratch.get());
+        });
 }
 
 Contestant opencv_camera_chain(const Frames& frames) {
@@ -98,12 +101,13 @@ Contestant opencv_camera_chain(const Frames& frames) {
 }
 
 Contestant opencv_laplacian(const Frames& frames) {
-    return into_pool("OpenCV", frames, frames[0].format.size, "gray", [edges = cv::Mat()](const Frame& in, const Frame& out) mutable {
-        const cv::Mat result = matrix_of(out, 0);
-        cv::Laplacian(matrix_of(in, 0), edges, CV_16S, 1);
-        cv::convertScaleAbs(edges, result);
-        cv::threshold(result, result, 0.05 * 219, 255, cv::THRESH_BINARY);
-    });
+    return into_pool("OpenCV", frames, frames[0].format.size, "gray",
+                     [edges = cv::Mat()](const Frame& in, const Frame& out) mutable {
+                         const cv::Mat result = matrix_of(out, 0);
+                         cv::Laplacian(matrix_of(in, 0), edges, CV_16S, 1);
+                         cv::convertScaleAbs(edges, result);
+                         cv::threshold(result, result, 0.05 * 219, 255, cv::THRESH_BINARY);
+                     });
 }
 
 }  // namespace vidweir::benchmark

@@ -84,7 +84,9 @@ Outcome Process::wait() {
     int status = 0;
     rusage usage{};
     wait4(std::exchange(id_, 0), &status, 0, &usage);
-    const auto seconds = [](timeval time) { return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6; };
+    const auto seconds = [](timeval time) {
+        return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
+    };
     return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), capture_.read("output"),
             capture_.read("errors"), seconds(usage.ru_utime) + seconds(usage.ru_stime), usage.ru_maxrss};
 }

@@ -1,4 +1,14 @@
-// Built on either lane type.
+// Built on either kind of float lanes.
+
+INLINE Lanes splat(float value) {
+    return value;
+}
+INLINE Lanes weigh(Lanes value, float weight) {
+    return value * weight;
+}
+INLINE Lanes add_weighed(Lanes sum, Lanes value, float weight) {
+    return value * weight + sum;
+}
 
 // Kernels are compiled for finite numbers, so floats from a file are vetted while they are still bits: NaN becomes 0,
 // and nothing is larger than the largest half.
@@ -19,10 +29,10 @@ INLINE Lanes finite_half(Integers bits) {
 INLINE Lanes weigh_rows(global float* kept, global const int* taps, int groups, int x) {
     Lanes a = 0, b = 0, c = 0, d = 0;
     for (global const int* end = taps + 8 * groups; taps < end; taps += 8) {
-        a += read_floats(line_at(kept, taps[0]), x) * as_float(taps[1]);
-        b += read_floats(line_at(kept, taps[2]), x) * as_float(taps[3]);
-        c += read_floats(line_at(kept, taps[4]), x) * as_float(taps[5]);
-        d += read_floats(line_at(kept, taps[6]), x) * as_float(taps[7]);
+        a += read_row(line_at(kept, taps[0]), x) * as_float(taps[1]);
+        b += read_row(line_at(kept, taps[2]), x) * as_float(taps[3]);
+        c += read_row(line_at(kept, taps[4]), x) * as_float(taps[5]);
+        d += read_row(line_at(kept, taps[6]), x) * as_float(taps[7]);
     }
     return (a + b) + (c + d);
 }

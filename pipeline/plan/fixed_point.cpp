@@ -1,0 +1,121 @@
+#include "pipeline/plan/fixed_point.hpp"
+
+#include <cmath>
+
+namespace vidweir {
+namespace {
+
+/// As kernels/fixed/pixels.cl loads bytes.
+constexpr int loaded_point = 6;
+constexpr double largest_error = 0.2;
+
+struct Bounds {
+    double least = 0;
+    double most = 0;
+    double error = 0;
+    int point = loaded_point;
+};
+
+struct Term {
+    Bounds value;
+    double weight = 1;
+};
+
+/// One of the sums that a node may be: a resampler has one for each phase, and an interleave for each input.
+struct Alternative {
+    std::vector<Term> terms;
+    double constant = 0;
+
+    [[nodiscard]] Bounds with_point(int point) const {
+        const double step = std::ldexp(1.0, -point);
+        Bounds sum{constant, constant, std::abs(std::remainder(constant, step)), point};
+        for (const auto& [value, weight] : terms) {
+            sum.least += std::min(value.least * weight, value.most * weight);
+            sum.most += std::max(value.least * weight, value.most * weight);
+            // The product is rounded, and so is the weight, to 15 bits.
+            const double scaled = std::ldexp(weight, point - value.point);
+            const double largest = std::ldexp(std::max(-value.least, value.most), value.point);
+            const double rounding = 0.5 + largest * std::abs(std::remainder(scaled, 0x1p-15));
+            sum.error += std::abs(weight) * value.error + (scaled == std::round(scaled) ? 0 : rounding * step);
+        }
+        return sum;
+    }
+};
+
+/// None if the node is no plain sum.
+std::vector<Alternative> alternatives_of(const Node& node, const std::map<NodeId, Bounds>& known) {
+    std::vector<Alternative> alternatives;
+    if (const auto* sum = node.as<operation::Sum>()) {
+        Alternative& only = alternatives.emplace_back(Alternative{{}, sum->constant});
+        for (size_t index = 0; index < node.inputs.size(); ++index) {
+            only.terms.push_back({known.at(node.inputs[index]), sum->weights[index]});
+        }
+    } else if (const auto* resample = node.as<operation::Resample>()) {
+        const Resampler& resampler = *resample->resampler;
+        const bool suits = resample->axis == Axis::y && !resampler.live() && resampler.taps() <= most_unrolled_taps;
+        for (int phase = 0; suits && phase < resampler.period(); ++phase) {
+            Alternative& own = alternatives.emplace_back();
+            for (const float weight : resampler.weights(phase)) {
+                own.terms.push_back({known.at(node.inputs[0]), weight * resample->gain});
+            }
+        }
+    } else if (node.as<operation::Interleave>() != nullptr) {
+        for (const NodeId input : node.inputs) {
+            alternatives.push_back({{{known.at(input)}}});
+        }
+    }
+    return alternatives;
+}
+
+std::optional<Bounds> bounds_of(const Node& node, const std::map<NodeId, Bounds>& known) {
+    if (const auto* load = node.as<operation::Load>()) {
+        return load->sample == Sample::byte ? std::optional(Bounds{0, 255}) : std::nullopt;
+    }
+    if (const auto* store = node.as<operation::Store>()) {
+        const auto is_close = [&](NodeId input) {
+            return known.at(input).error <= largest_error && known.at(input).point >= 0;
+        };
+        return store->sample == Sample::byte && std::ranges::all_of(node.inputs, is_close) ? std::optional(Bounds{})
+                                                                                           : std::nullopt;
+    }
+    if (node.as<operation::Shift>() != nullptr || node.as<operation::Decimate>() != nullptr) {
+        return known.at(node.inputs[0]);
+    }
+    const std::vector<Alternative> alternatives = alternatives_of(node, known);
+    for (int point = loaded_point; !alternatives.empty() && point >= -loaded_point; --point) {
+        Bounds all = alternatives[0].with_point(point);
+        for (const Alternative& alternative : alternatives) {
+            const Bounds own = alternative.with_point(point);
+            all = {std::min(all.least, own.least), std::max(all.most, own.most), std::max(all.error, own.error), point};
+        }
+        if (std::ldexp(std::max(-all.least, all.most) + all.error, point) <= INT16_MAX) {
+            return all;
+        }
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+LaneType choose_lanes(const Graph& graph, const std::vector<Pass>& passes, Schedule schedule) {
+    if (schedule == Schedule::grid) {
+        return {1};
+    }
+    std::map<NodeId, Bounds> known;
+    LaneType fixed_point{32};
+    for (const Pass& pass : passes) {
+        for (const Stage& stage : pass.stages) {
+            for (const NodeId member : stage.members) {
+                const std::optional<Bounds> bounds = bounds_of(graph[member], known);
+                if (!bounds) {
+                    return {16};
+                }
+                known[member] = *bounds;
+                fixed_point.points[member] = bounds->point;
+            }
+        }
+    }
+    return fixed_point;
+}
+
+}  // namespace vidweir

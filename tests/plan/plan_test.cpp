@@ -1,0 +1,98 @@
+#include "pipeline/plan/plan.hpp"
+
+#include <doctest/doctest.h>
+
+#include "pipeline/filters/catalogue.hpp"
+#include "pipeline/filters/chain.hpp"
+#include "pipeline/support/error.hpp"
+
+namespace vidweir {
+namespace {
+
+constexpr Target cpu{Schedule::strips, 2};
+constexpr const char* camera_chain = "scale=1280:720,blur=sigma=1,unsharp=sigma=1.5:amount=1,adjust=contrast=1.2";
+
+Plan plan_for(const Json& chain, Target target = cpu, Size size = {1920, 1080}) {
+    return make_plan(untagged_format(pixel_format("yuv420p"), size), {read_chain(chain)}, target);
+}
+
+TEST_CASE("a chain of local filters is one pass, and one launch on a CPU") {
+    CHECK(plan_for(camera_chain).launches.size() == 1);
+    CHECK(plan_for(camera_chain, {Schedule::grid}).passes.size() == 1);
+    CHECK(plan_for(camera_chain, {Schedule::strips, 2, false}).launches.size() == 4);
+    CHECK(plan_for("adjust,invert,threshold", {Schedule::grid}).launches.size() == 3);
+}
+
+TEST_CASE("planes that a chain leaves alone get no kernel") {
+    CHECK(plan_for("").launches.empty());
+    CHECK(plan_for("invert,invert,blur=enabled=false").launches.empty());
+    const Plan sharp = plan_for("unsharp");
+    CHECK(sharp.unchanged == std::array<std::optional<int>, 4>{std::nullopt, 1, 2, std::nullopt});
+    CHECK(std::ranges::count(sharp.touched, true) == 2);
+}
+
+TEST_CASE("a live value changes the table and never the source") {
+    for (const Target target : {cpu, Target{Schedule::grid}}) {
+        for (const FilterType& type : catalogue()) {
+            for (const Parameter& parameter : type.parameters) {
+                if (parameter.change != Parameter::Change::live) {
+                    continue;
+                }
+                INFO(type.name, ".", parameter.name);
+                const Plan usual = plan_for(Json::array({{{"type", type.name}}}), target);
+                for (const double value : {parameter.minimum, parameter.maximum / 3}) {
+                    const Plan changed =
+                        plan_for(Json::array({{{"type", type.name}, {parameter.name, value}}}), target);
+                    CHECK((changed.source == usual.source));
+                    CHECK((value == parameter.minimum || changed.table != usual.table));
+                }
+            }
+        }
+    }
+}
+
+TEST_CASE("sigma compiles nothing within a band, and neither does the frame's size") {
+    CHECK((plan_for("blur=0").source == plan_for("blur=0.5").source));
+    CHECK((plan_for("blur=2.1").source == plan_for("blur=3").source));
+    CHECK((plan_for("blur=17").source == plan_for("blur=22").source));
+    CHECK((plan_for("blur=3").source != plan_for("blur=3.1").source));
+    CHECK((plan_for("blur,sobel").source == plan_for("blur,sobel", cpu, {1366, 768}).source));
+}
+
+TEST_CASE("fixed point is used only where its error is provably small") {
+    const auto is_fixed = [](const Plan& plan) { return plan.source.find("#define LANES 32") != std::string::npos; };
+    const VideoFormat input = untagged_format(pixel_format("yuv420p"), {640, 480});
+    CHECK(is_fixed(make_plan(input, {.pixels = &pixel_format("bgra")}, cpu)));
+    CHECK(!is_fixed(make_plan(input, {.pixels = &pixel_format("rgb48le")}, cpu)));
+    CHECK(!is_fixed(plan_for("blur")));
+    CHECK(!is_fixed(plan_for("scale=64:40,scale=64:48,scale=64:40,scale=64:48", cpu, {64, 48})));
+}
+
+TEST_CASE("untagged frames get the usual colours, and outputs follow their input") {
+    const auto matrix_at = [](Size size) { return untagged_format(pixel_format("nv12"), size).matrix; };
+    CHECK(matrix_at({720, 576}) == Matrix::bt601);
+    CHECK(matrix_at({1280, 540}) == Matrix::bt709);
+    CHECK(matrix_at({720, 578}) == Matrix::bt709);
+    CHECK(plan_for("scale=320:180").output.matrix == Matrix::bt709);
+
+    const VideoFormat jpeg = untagged_format(pixel_format("yuvj420p"), {1920, 1080});
+    CHECK(jpeg == VideoFormat{jpeg.pixels, jpeg.size, Matrix::bt601, Range::full, sited_centre});
+    CHECK(make_plan(jpeg, {.pixels = &pixel_format("yuv420p")}, cpu).output.range == Range::limited);
+}
+
+TEST_CASE("scaling keeps the picture's shape on screen") {
+    VideoFormat input = untagged_format(pixel_format("yuv420p"), {720, 576});
+    input.pixel_aspect = {64, 45};
+    CHECK(make_plan(input, {read_chain("scale=1280:720")}, cpu).output.pixel_aspect == Ratio{1, 1});
+    CHECK(make_plan(input, {read_chain("scale=333:-2")}, cpu).output.pixel_aspect == Ratio{64, 45});
+}
+
+TEST_CASE("a filter that does not suit its picture is refused by its id") {
+    CHECK_THROWS_WITH_AS(plan_for("crop=100:100:1900:0:id=door"),
+                         "door: 100x100 at 1900,0 does not fit in the 1920x1080 picture; make it smaller or move it",
+                         UsageError);
+    CHECK_THROWS_AS(plan_for("scale=height=16384"), UsageError);
+}
+
+}  // namespace
+}  // namespace vidweir
