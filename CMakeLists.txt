@@ -43,6 +43,8 @@ vidweir_library(pipeline/filters PUBLIC vidweir_graph nlohmann_json::nlohmann_js
 vidweir_library(pipeline/plan PUBLIC vidweir_filters PRIVATE vidweir_kernels)
 vidweir_library(pipeline/compute PUBLIC vidweir_plan PRIVATE OpenCL::OpenCL spdlog::spdlog)
 vidweir_library(pipeline/media PUBLIC vidweir_plan PRIVATE PkgConfig::FFmpeg spdlog::spdlog)
+# An FFmpeg from outside the system may bring a newer C++ library, which is found at run time.
+target_link_options(vidweir_media INTERFACE LINKER:--allow-shlib-undefined)
 vidweir_library(pipeline/stream PUBLIC vidweir_compute vidweir_media PRIVATE spdlog::spdlog)
 vidweir_library(service PUBLIC vidweir_stream spdlog::spdlog PRIVATE CLI11::CLI11)
 target_compile_definitions(vidweir_service PRIVATE VIDWEIR_VERSION="${PROJECT_VERSION}")

@@ -1,5 +1,9 @@
 #include "pipeline/media/decoder.hpp"
 
+extern "C" {
+#include <libavutil/cpu.h>
+}
+
 #include "pipeline/media/versions.hpp"
 #include "pipeline/support/arithmetic.hpp"
 
@@ -17,7 +21,9 @@ VideoDecoder::VideoDecoder(const Track& track, AVRational pixel_aspect, const In
     context_->opaque = this;
     context_->get_buffer2 = allocate;
     allow_threaded_allocation(*context_);
-    context_->thread_count = 0;
+    // Each thread holds frames of its own, and past this many the gain is small.
+    constexpr int most_threads = 8;
+    context_->thread_count = av_cpu_count() < most_threads ? 0 : most_threads;
     // The kernels read from any address, so a crop need not leave columns behind for the sake of alignment.
     context_->flags |= AV_CODEC_FLAG_UNALIGNED;
     if (context_->codec_id == AV_CODEC_ID_MJPEG) {

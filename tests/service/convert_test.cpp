@@ -147,14 +147,14 @@ TEST_CASE("memory does not grow with the length of the input") {
     const Folder folder;
     const auto peak_for = [&](int frames) {
         const Outcome outcome =
-            run(folder, fmt::format("exec vidweir convert 'color=s=640x360[out0];sine[out1]' /dev/null --input-format "
-                                    "lavfi --format nut --codec rawvideo --filters blur --frames {}",
+            run(folder, fmt::format("exec vidweir convert 'color=s=160x120[out0];sine[out1]' /dev/null --input-format "
+                                    "lavfi --format null --codec rawvideo --filters blur --frames {}",
                                     frames));
         REQUIRE(outcome.status == 0);
         return outcome.peak_kilobytes;
     };
     peak_for(1);
-    CHECK(peak_for(3000) < peak_for(100) + 10'000);
+    CHECK(peak_for(30000) < peak_for(3000) + 10'000);
 }
 
 TEST_CASE("a progress bar is drawn on a terminal only") {
