@@ -56,7 +56,7 @@ INLINE void write_row(global float* row, int x, Lanes value) {
 
 // `firsts` and `weights` belong to the lanes from one column on; the taps come in `groups` of four.
 INLINE Lanes weigh_columns(global const float* row, global const int* firsts, global const float* weights, int groups,
-                           int width, int border) {
+                           int pairing, int width, int border) {
     float sum = 0;
     for (int tap = 0; tap < 4 * groups; ++tap) {
         sum += row[inside(*firsts + tap, width, border)] * weights[tap];

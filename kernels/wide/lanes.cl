@@ -6,6 +6,7 @@ typedef float16 Lanes;
 typedef int16 Integers;
 
 UNALIGNED(Floats4, float, 4);
+UNALIGNED(Floats8, float, 8);
 UNALIGNED(Floats16, float, 16);
 
 INLINE Lanes from_bits(Integers bits) {
@@ -77,10 +78,13 @@ INLINE void write_row(global float* row, int x, Lanes value) {
     *(global Floats16*)(row + x) = value;
 }
 
-// Four neighbouring taps for each of the outputs 0, 4, 8 and 12.
-INLINE Lanes four_runs(global const float* row, global const int* firsts) {
-    return (Lanes)(*(global const Floats4*)(row + firsts[0]), *(global const Floats4*)(row + firsts[4]),
-                   *(global const Floats4*)(row + firsts[8]), *(global const Floats4*)(row + firsts[12]));
+// Four neighbouring taps for each of the lanes 0, 4, 8 and 12.
+INLINE Lanes four_runs(global const float* row, global const int* firsts, int pairing) {
+#define RUN(Floats, lane) *(global const Floats*)(row + firsts[lane])
+    if (pairing != 0) {
+        return (Lanes)(RUN(Floats8, 0), RUN(Floats8, 8));
+    }
+    return (Lanes)(RUN(Floats4, 0), RUN(Floats4, 4), RUN(Floats4, 8), RUN(Floats4, 12));
 }
 
 // Adds neighbouring lanes of `a`, then of `b`, within each group of four.
@@ -89,19 +93,20 @@ INLINE Lanes add_neighbours(Lanes a, Lanes b) {
            SHUFFLE(a, b, 1, 3, 17, 19, 5, 7, 21, 23, 9, 11, 25, 27, 13, 15, 29, 31);
 }
 
-INLINE Lanes weigh_runs(global const float* row, global const int* firsts, global const float* weights, int groups) {
-    Lanes sum = four_runs(row, firsts) * read_row(weights, 0);
+INLINE Lanes weigh_runs(global const float* row, global const int* firsts, global const float* weights, int groups,
+                        int pairing) {
+    Lanes sum = four_runs(row, firsts, pairing) * read_row(weights, 0);
     for (int group = 1; group < groups; ++group) {
-        sum += four_runs(row + 4 * group, firsts) * read_row(weights, 64 * group);
+        sum += four_runs(row + 4 * group, firsts, pairing) * read_row(weights, 64 * group);
     }
     return sum;
 }
 
 // Each output's taps are neighbours in memory, so short reads and a transposing sum do what would else be gathers.
+// pipeline/plan/column_taps.cpp writes the tables.
 INLINE Lanes weigh_columns(global const float* row, global const int* firsts, global const float* weights, int groups,
-                           int width, int border) {
-    return add_neighbours(
-        add_neighbours(weigh_runs(row, firsts, weights, groups), weigh_runs(row, firsts + 1, weights + 16, groups)),
-        add_neighbours(weigh_runs(row, firsts + 2, weights + 32, groups),
-                       weigh_runs(row, firsts + 3, weights + 48, groups)));
+                           int pairing, int width, int border) {
+#define RUNS(lane) weigh_runs(row, firsts + lane, weights + 16 * lane, groups, pairing)
+    const Lanes sums = add_neighbours(add_neighbours(RUNS(0), RUNS(1)), add_neighbours(RUNS(2), RUNS(3)));
+    return pairing == 1 ? sums.s041526378c9daebf : pairing == 2 ? sums.s0145236789cdabef : sums;
 }

@@ -30,7 +30,9 @@ Span Node::columns_read(Span columns) const {
     const Resampler& resampler = *as<operation::Resample>()->resampler;
     Span read;
     for (int x = columns.begin; x < columns.end; ++x) {
-        read = read.joined({resampler.first(x), resampler.first(x) + round_up(resampler.taps(), tap_group)});
+        // The padding of the taps may lie on either side.
+        const int padded = round_up(resampler.taps(), tap_group);
+        read = read.joined({resampler.first(x) + resampler.taps() - padded, resampler.first(x) + padded});
     }
     return read;
 }

@@ -73,6 +73,10 @@ VideoEncoder::VideoEncoder(const Encoding& encoding, const Source& source, const
     Options chosen = encoding.codec_options();
     set_quality(context, chosen);
     Dictionary options(chosen);
+    if (std::string_view(context.codec->name).starts_with("libx26")) {
+        // Their own default looks 40 frames ahead, which at 1080p takes over 400 MB and most of a job's time.
+        options.set_default("preset", "veryfast");
+    }
     if (std::string_view(context.codec->name) == "libx265") {
         // It writes to standard error by itself.
         options.set_default("x265-params", "log-level=error");

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <bit>
-#include <map>
 
 #include "pipeline/graph/graph.hpp"
+#include "pipeline/plan/column_taps.hpp"
 
 namespace vidweir {
 namespace {
@@ -17,20 +17,6 @@ int index_or_append(std::vector<Item>& items, Item item) {
         items.push_back(std::move(item));
     }
     return static_cast<int>(index);
-}
-
-/// In the order that `weigh_columns` reads them: by group of taps, then by output, stepping by four.
-void append_weights(std::vector<int32_t>& table, const Resampler& resampler, int x, int lanes) {
-    for (int group = 0; group < resampler.taps(); group += tap_group) {
-        for (int first = 0; first < std::min(lanes, 4); ++first) {
-            for (int lane = first; lane < lanes; lane += 4) {
-                const auto weights = resampler.weights(x + lane);
-                for (int tap = group; tap < group + tap_group; ++tap) {
-                    table.push_back(std::bit_cast<int32_t>(tap < resampler.taps() ? weights[tap] : 0.0F));
-                }
-            }
-        }
-    }
 }
 
 }  // namespace
@@ -87,30 +73,15 @@ std::string StageData::run(std::vector<int32_t> values) {
 }
 
 std::string StageData::column_weights(const Resampler& resampler, int lanes, const std::string& column) {
-    auto tables = std::ranges::find(column_tables_, &resampler, [](const auto& entry) { return entry.first; });
-    if (tables == column_tables_.end()) {
-        std::vector<int32_t> firsts;
-        std::vector<int32_t> starts;
-        std::vector<int32_t> weights;
-        // Vectors at the same phase share their weights, which then stay in cache.
-        std::map<int, int32_t> by_phase;
-        // A stage's loop may run a few vectors past the last column.
-        for (int x = 0; x < resampler.size() + 4 * lanes; x += lanes) {
-            const auto [start, is_new] =
-                by_phase.emplace(x < resampler.size() ? x % resampler.period() : 0, weights.size());
-            if (is_new) {
-                append_weights(weights, resampler, x, lanes);
-            }
-            starts.push_back(start->second);
-            for (int lane = 0; lane < lanes; ++lane) {
-                firsts.push_back(resampler.first(std::min(x + lane, resampler.size() - 1)));
-            }
-        }
-        tables = column_tables_.insert(tables, {&resampler, {run(firsts), run(starts), run(weights)}});
+    std::string& pattern = column_patterns_[&resampler];
+    if (pattern.empty()) {
+        ColumnTaps taps(resampler, lanes);
+        const std::string firsts = run(std::move(taps.firsts));
+        const std::string starts = run(std::move(taps.starts));
+        pattern = fmt::format("{} + {{0}}, (global const float*){} + {}[(uint)({{0}}) / LANES], {}, {}", firsts,
+                              run(std::move(taps.weights)), starts, taps.groups, taps.pairing);
     }
-    const auto& [firsts, starts, weights] = tables->second;
-    return fmt::format("{0} + {1}, (global const float*){2} + {3}[(uint)({1}) / LANES], {4}", firsts, column, weights,
-                       starts, divide_up(resampler.taps(), tap_group));
+    return fmt::format(fmt::runtime(pattern), column);
 }
 
 std::vector<int32_t> StageData::fixed() const {

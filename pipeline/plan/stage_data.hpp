@@ -1,7 +1,7 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -38,7 +38,7 @@ public:
 
     /// Adds fields side by side, and returns an expression for where they start.
     std::string band_run(const std::vector<Field>& fields);
-    /// The arguments that `weigh_columns` needs for the lanes from `column` on, up to its `groups`.
+    /// The arguments that `weigh_columns` needs for the lanes from `column` on, up to its `pairing`.
     std::string column_weights(const Resampler& resampler, int lanes, const std::string& column);
 
     [[nodiscard]] const std::string& declarations() const { return declarations_; }
@@ -64,7 +64,7 @@ private:
     std::vector<int> planes_;
     std::vector<std::string> declared_;
     std::string declarations_;
-    std::vector<std::pair<const Resampler*, std::array<std::string, 3>>> column_tables_;
+    std::map<const Resampler*, std::string> column_patterns_;
 };
 
 }  // namespace vidweir

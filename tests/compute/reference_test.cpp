@@ -159,9 +159,9 @@ TEST_CASE("the camera chain matches the reference") {
 }
 
 TEST_CASE("scaling holds at whole ratios, extreme ratios and a kept shape") {
-    for (const char* chain :
-         {"scale=48:32", "scale=192:128:bilinear", "scale=48:32:area", "scale=192:128:nearest", "scale=1:1",
-          "scale=7:300:lanczos", "scale=width=50", "scale=-2:45", "scale=64:-1,scale=96:64:area"}) {
+    for (const char* chain : {"scale=48:32", "scale=32:64", "scale=100:64:lanczos", "scale=192:128:bilinear",
+                              "scale=48:32:area", "scale=192:128:nearest", "scale=1:1", "scale=7:300:lanczos",
+                              "scale=width=50", "scale=-2:45", "scale=64:-1,scale=96:64:area"}) {
         check_chain(chain, "yuv420p", {96, 64}, "yuv420p");
     }
     check_chain("scale=40:30", "rgb24", {1, 1}, "nv12");

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "pipeline/graph/resampler.hpp"
+
+namespace vidweir {
+
+/// A resampler's columns, as `weigh_columns` in kernels/wide/lanes.cl and kernels/scalar/lanes.cl reads them.
+struct ColumnTaps {
+    /// Groups of taps for each output.
+    int groups = 0;
+    /// If not 0, outputs this far apart have taps one group apart, so that one read serves both.
+    int pairing = 0;
+    /// For each lane, the first column that it reads.
+    std::vector<int32_t> firsts;
+    /// For each vector, where its weights start.
+    std::vector<int32_t> starts;
+    std::vector<int32_t> weights;
+
+    ColumnTaps(const Resampler& resampler, int lanes);
+};
+
+}  // namespace vidweir
