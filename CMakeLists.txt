@@ -20,6 +20,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(OpenCL REQUIRED)
+find_package(Boost REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -29,7 +30,7 @@ pkg_check_modules(FFmpeg REQUIRED IMPORTED_TARGET libavcodec libavdevice libavfo
 # Each folder is a library, which links only to those before it.
 function(vidweir_library folder)
     cmake_path(GET folder FILENAME name)
-    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     list(FILTER sources EXCLUDE REGEX "/main.cpp$")
     add_library(vidweir_${name} STATIC ${sources})
     target_link_libraries(vidweir_${name} ${ARGN})
@@ -46,7 +47,8 @@ vidweir_library(pipeline/media PUBLIC vidweir_plan PRIVATE PkgConfig::FFmpeg spd
 # An FFmpeg from outside the system may bring a newer C++ library, which is found at run time.
 target_link_options(vidweir_media INTERFACE LINKER:--allow-shlib-undefined)
 vidweir_library(pipeline/stream PUBLIC vidweir_compute vidweir_media PRIVATE spdlog::spdlog)
-vidweir_library(service PUBLIC vidweir_stream spdlog::spdlog PRIVATE CLI11::CLI11)
+vidweir_library(pipeline/live PUBLIC vidweir_stream PRIVATE spdlog::spdlog)
+vidweir_library(service PUBLIC vidweir_live spdlog::spdlog PRIVATE Boost::headers CLI11::CLI11)
 target_compile_definitions(vidweir_service PRIVATE VIDWEIR_VERSION="${PROJECT_VERSION}")
 
 add_executable(vidweir service/main.cpp)

@@ -7,6 +7,9 @@
 #include "pipeline/support/error.hpp"
 #include "pipeline/support/names.hpp"
 #include "service/commands.hpp"
+#include "service/compile_helper.hpp"
+#include "service/configuration/configuration.hpp"
+#include "service/configuration/environment.hpp"
 
 namespace vidweir {
 namespace {
@@ -73,6 +76,29 @@ CLI::App& add_job_command(CLI::App& app, const std::string& name, const std::str
     return command;
 }
 
+void add_serve_command(CLI::App& app, commands::ServeArguments& given) {
+    CLI::App& serve = *app.add_subcommand("serve", "Run streams, which can be changed through the control socket");
+    CLI::Option* file = serve.add_option("CONFIG", given.file, "A JSON file");
+    for (CLI::Option* option :
+         {serve.add_option("--input", given.input, "Without a file: an address, a device, a file, or test:"),
+          serve.add_option("--filters", given.filters, "Its chain"),
+          serve.add_option("--output", given.outputs, "An address or a file; may be repeated")->allow_extra_args(false),
+          serve.add_option("--socket", given.socket, "The control socket")->default_val(default_socket),
+          serve.add_option("--device", given.device, "The OpenCL device")}) {
+        option->excludes(file);
+    }
+    serve.callback([&] { commands::serve(given); });
+}
+
+/// Addresses may name variables, so that their secrets need not show in a list of processes.
+commands::Job with_variables(commands::Job job) {
+    for (std::string* url : {&job.input.url, &job.output.url}) {
+        std::error_code ignored;
+        *url = std::filesystem::exists(*url, ignored) ? *url : expanded(*url);
+    }
+    return job;
+}
+
 /// The mistake in a call that has words left over, which CLI11 only lists.
 void refuse_strays(const CLI::App& app, std::span<const char* const> arguments) {
     const std::vector<std::string> strays = app.remaining(true);
@@ -81,7 +107,8 @@ void refuse_strays(const CLI::App& app, std::span<const char* const> arguments) 
     }
     std::vector<std::string> names;
     if (app.get_subcommands().empty()) {
-        for (const CLI::App* command : app.get_subcommands({})) {
+        for (const CLI::App* command :
+             app.get_subcommands([](const CLI::App* it) { return !it->get_group().empty(); })) {
             names.push_back(command->get_name());
         }
         throw UsageError("unknown command '{}'; {}", strays[0], suggest(strays[0], names));
@@ -124,7 +151,31 @@ void run_command_line(int count, const char* const* arguments) {
         ->required();
     convert.add_flag("--overwrite", job.output.overwrite, "Replace the output if it exists");
     convert.add_flag("--salvage", job.input.salvage, "Convert what there is of an input that breaks off");
-    convert.callback([&] { commands::convert(job); });
+    convert.callback([&] { commands::convert(with_variables(job)); });
+
+    commands::ServeArguments serve_arguments;
+    add_serve_command(app, serve_arguments);
+
+    std::string socket = default_socket;
+    std::string method;
+    std::string parameters = "{}";
+    CLI::App& ctl = *app.add_subcommand("ctl", "Call a control method of a running service, and print the result");
+    ctl.add_option("METHOD", method, "Such as streams.list")->required();
+    ctl.add_option("PARAMS_JSON", parameters, R"(Such as {"stream":"main"})");
+    ctl.add_option("--socket", socket, "The control socket")->capture_default_str();
+    ctl.callback([&] { commands::ctl(socket, method, parameters); });
+
+    std::string file;
+    app.add_subcommand("check", "Check a configuration without running it")
+        ->callback([&] { commands::check(file); })
+        ->add_option("CONFIG", file)
+        ->required();
+    app.add_subcommand("schema", "Print the configuration's JSON Schema")->callback(commands::schema);
+
+    app.add_subcommand(compile_command)
+        ->group("")
+        ->callback([&] { compile_from_input(job.device); })
+        ->add_option("DEVICE", job.device);
 
     std::string filter_name;
     CLI::App& filters = *app.add_subcommand("filters", "List the filters with their parameters, ranges and defaults");
@@ -138,10 +189,10 @@ void run_command_line(int count, const char* const* arguments) {
     bool with_source = false;
     CLI::App& explain = add_job_command(app, "explain", "Show the passes that a conversion would run", job);
     explain.add_flag("--source", with_source, "Print the OpenCL source too");
-    explain.callback([&] { commands::explain(job, with_source); });
+    explain.callback([&] { commands::explain(with_variables(job), with_source); });
 
     add_json_flag(*add_job_command(app, "bench", "Time the filters on an input's first frames", job).callback([&] {
-        commands::bench(job, as_json);
+        commands::bench(with_variables(job), as_json);
     }));
 
     try {

@@ -19,6 +19,22 @@ void convert(const Job& job);
 void explain(const Job& job, bool with_source);
 void bench(const Job& job, bool as_json);
 
+/// A file, or else one stream called "main".
+struct ServeArguments {
+    std::optional<std::string> file;
+    std::string input;
+    std::string filters;
+    std::vector<std::string> outputs;
+    std::string socket;
+    std::string device = "auto";
+};
+
+/// Runs until SIGTERM or SIGINT.
+void serve(const ServeArguments& arguments);
+void check(const std::string& file);
+void schema();
+void ctl(const std::string& socket_path, const std::string& method, const std::string& parameters);
+
 /// All of them if `name` is empty.
 void filters(const std::string& name, bool as_json);
 void devices(bool as_json);

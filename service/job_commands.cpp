@@ -17,10 +17,6 @@ Recipe recipe_of(const Job& job) {
     return recipe;
 }
 
-std::string describe(const Device& device) {
-    return fmt::format("{} ({})", device.description().name, device.description().type == "gpu" ? "GPU" : "CPU");
-}
-
 /// The start of a job that has no output: its first frames, and the plan that `convert` would follow.
 struct Trial {
     Recipe recipe;

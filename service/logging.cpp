@@ -23,13 +23,21 @@ public:
     }
 };
 
+void use_pattern(const std::string& pattern) {
+    auto formatter = std::make_unique<spdlog::pattern_formatter>();
+    formatter->add_flag<SafeMessage>('*').set_pattern(pattern);
+    spdlog::set_formatter(std::move(formatter));
+}
+
 }  // namespace
 
 void start_logging() {
-    auto formatter = std::make_unique<spdlog::pattern_formatter>();
-    formatter->add_flag<SafeMessage>('*').set_pattern("%^%l%$: %*");
     spdlog::set_default_logger(spdlog::stderr_color_mt("vidweir"));
-    spdlog::set_formatter(std::move(formatter));
+    use_pattern("%^%l%$: %*");
+}
+
+void log_with_times() {
+    use_pattern("%Y-%m-%d %T.%e %^%l%$: %*");
 }
 
 }  // namespace vidweir

@@ -28,3 +28,7 @@ INLINE Lanes least(Lanes a, Lanes b) {
 INLINE Lanes greatest(Lanes a, Lanes b) {
     return greater(a, b);
 }
+
+INLINE Lanes within(Lanes value, Lanes position, Lanes begin, Lanes end) {
+    return position >= begin && position < end ? value : (Lanes)0.0f;
+}

@@ -1,5 +1,7 @@
 #include "pipeline/compute/device.hpp"
 
+#include <sched.h>
+
 #include <cstdlib>
 #include <cstring>
 
@@ -34,6 +36,11 @@ const std::vector<cl::Device>& all_devices() {
     return devices;
 }
 
+int usable_cores() {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
 DeviceDescription describe(const cl::Device& device, int index) {
     const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>();
     const char* other = (type & CL_DEVICE_TYPE_CPU) != 0 ? "cpu" : "other";
@@ -61,6 +68,13 @@ FramePool::Allocator pinned_allocator(const cl::Context& context, const cl::Devi
 }
 
 }  // namespace
+
+void let_launches_overlap() {
+    const std::string threads = std::to_string(2 * usable_cores() + 4);
+    for (const char* name : {"POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"}) {
+        setenv(name, threads.c_str(), 0);
+    }
+}
 
 std::vector<DeviceDescription> list_devices() {
     return with_opencl([] {
@@ -113,11 +127,19 @@ bool Device::works_in_place() const {
 }
 
 Target Device::target() const {
-    return {works_in_place() ? Schedule::strips : Schedule::grid, description_.compute_units};
+    return {works_in_place() ? Schedule::strips : Schedule::grid, std::min(description_.compute_units, usable_cores())};
 }
 
-int Device::compilations() const {
-    return driver_->programs.compilations();
+std::string describe(const Device& device) {
+    return fmt::format("{} ({})", device.description().name, device.description().type == "gpu" ? "GPU" : "CPU");
+}
+
+void Device::compile(const std::string& source) const {
+    with_opencl([&] { driver_->programs.get(source); });
+}
+
+void Device::compile_elsewhere(std::function<void(const std::string&)> helper) const {
+    driver_->programs.set_helper(std::move(helper));
 }
 
 }  // namespace vidweir

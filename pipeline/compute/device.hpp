@@ -18,6 +18,10 @@ struct DeviceDescription {
     uint64_t memory_bytes = 0;
 };
 
+/// Gives PoCL more threads than a launch uses, so that one stream's slow kernel does not make the others queue behind
+/// it. To be called before anything else here.
+void let_launches_overlap();
+
 /// Throws if there are none.
 std::vector<DeviceDescription> list_devices();
 
@@ -39,8 +43,12 @@ public:
     [[nodiscard]] bool works_in_place() const;
     /// Memory that the device reaches fastest.
     [[nodiscard]] const FramePool& pool() const { return pool_; }
-    /// How many programs were not found in a cache.
-    [[nodiscard]] int compilations() const;
+
+    /// Puts a program in the cache on disk.
+    void compile(const std::string& source) const;
+    /// Has `helper` get programs into that cache from now on. PoCL stalls every launch in a process while it compiles
+    /// there, so a service leaves that to another process. If the helper fails, the program is compiled here after all.
+    void compile_elsewhere(std::function<void(const std::string&)> helper) const;
 
     struct Driver;
     [[nodiscard]] Driver& driver() const { return *driver_; }
@@ -50,5 +58,8 @@ private:
     std::unique_ptr<Driver> driver_;
     FramePool pool_;
 };
+
+/// "NVIDIA H100 (GPU)"
+std::string describe(const Device& device);
 
 }  // namespace vidweir

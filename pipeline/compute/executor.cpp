@@ -89,6 +89,8 @@ struct PendingFrame::Work {
 
 PendingFrame::PendingFrame(std::unique_ptr<Work> work) : work_(std::move(work)) {}
 
+PendingFrame::PendingFrame(const Frame& frame) : work_(std::make_unique<Work>(Work{{}, frame})) {}
+
 PendingFrame::PendingFrame(PendingFrame&& other) noexcept = default;
 
 PendingFrame& PendingFrame::operator=(PendingFrame&& other) noexcept {

@@ -9,6 +9,8 @@ class PendingFrame {
 public:
     struct Work;
     explicit PendingFrame(std::unique_ptr<Work> work);
+    /// One that is done already.
+    explicit PendingFrame(const Frame& frame);
     PendingFrame(PendingFrame&& other) noexcept;
     PendingFrame& operator=(PendingFrame&& other) noexcept;
     ~PendingFrame();

@@ -79,6 +79,9 @@ cl::Program ProgramCache::get(const std::string& source) {
 cl::Program ProgramCache::load_or_compile(const std::string& source) {
     const std::string key = identity_ + source;
     const fs::path path = cache_folder() / (digest(key) + ".program");
+    if (helper_ && !read_binary(path, key)) {
+        helper_(source);
+    }
     if (const auto binary = read_binary(path, key)) {
         try {
             return from_binary(*binary);
@@ -86,7 +89,6 @@ cl::Program ProgramCache::load_or_compile(const std::string& source) {
             spdlog::debug("the driver refused {} ({}), so it is built again", path.string(), failure.err());
         }
     }
-    ++compilations_;
     const std::string binary = compile(source);
     write_binary(path, key, binary);
     return from_binary(binary);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <atomic>
+#include <functional>
 #include <future>
 #include <list>
 #include <mutex>
@@ -16,8 +16,8 @@ public:
 
     cl::Program get(const std::string& source);
 
-    /// How many programs had to be compiled from source.
-    [[nodiscard]] int compilations() const { return compilations_; }
+    /// See `Device::compile_elsewhere`.
+    void set_helper(std::function<void(const std::string&)> helper) { helper_ = std::move(helper); }
 
 private:
     cl::Program load_or_compile(const std::string& source);
@@ -31,7 +31,7 @@ private:
     std::mutex mutex_;
     /// Most recently used first.
     std::list<std::pair<std::string, std::shared_future<cl::Program>>> recent_;
-    std::atomic<int> compilations_ = 0;
+    std::function<void(const std::string&)> helper_;
 };
 
 }  // namespace vidweir

@@ -6,6 +6,7 @@
 #include "pipeline/filters/chain_text.hpp"
 #include "pipeline/filters/json_text.hpp"
 #include "pipeline/support/error.hpp"
+#include "pipeline/support/names.hpp"
 
 namespace vidweir {
 namespace {
@@ -19,12 +20,7 @@ void fill_in_ids(Chain& chain, const std::string& path) {
         }
     }
     for (Filter& filter : chain) {
-        for (int count = 1; filter.id.empty(); ++count) {
-            const std::string id = filter.type->name + (count == 1 ? "" : std::to_string(count));
-            if (taken.insert(id).second) {
-                filter.id = id;
-            }
-        }
+        filter.id = filter.id.empty() ? unused_name(filter.type->name, taken) : filter.id;
     }
 }
 

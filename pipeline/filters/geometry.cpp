@@ -33,6 +33,19 @@ void scale_along(Channel& channel, Axis axis, int64_t from, int64_t to, const st
     }
 }
 
+void scale_picture(Picture& picture, Size size, const std::string& method) {
+    const Size from = picture.size();
+    // Columns cost more than rows to resample, so they are done where there are fewer rows.
+    const auto order = size.height > from.height ? std::array{Axis::x, Axis::y} : std::array{Axis::y, Axis::x};
+    for (Channel* channel : picture.channels()) {
+        for (const Axis axis : order) {
+            scale_along(*channel, axis, along(from, axis), along(size, axis), method);
+        }
+    }
+    picture.pixel_aspect = simplified({picture.pixel_aspect.numerator * from.width * size.height,
+                                       picture.pixel_aspect.denominator * from.height * size.width});
+}
+
 /// A side that is left out or -1 keeps the shape; -2 does too, at an even length.
 int side_length(int wanted, int other_wanted, int length, int other_length) {
     if (wanted > 0) {
@@ -110,17 +123,27 @@ void flip(Picture& picture, const Filter& filter) {
 
 }  // namespace
 
-void scale_picture(Picture& picture, Size size, const std::string& method) {
-    const Size from = picture.size();
-    // Columns cost more than rows to resample, so they are done where there are fewer rows.
-    const auto order = size.height > from.height ? std::array{Axis::x, Axis::y} : std::array{Axis::y, Axis::x};
-    for (Channel* channel : picture.channels()) {
-        for (const Axis axis : order) {
-            scale_along(*channel, axis, along(from, axis), along(size, axis), method);
-        }
+void fit_picture(Picture& picture, Size size, Ratio pixel_aspect) {
+    const auto shape = [](Size it, Ratio pixel) {
+        return (pixel.numerator > 0 ? pixel.value() : 1) * it.width / it.height;
+    };
+    const double wider = shape(picture.size(), picture.pixel_aspect) / shape(size, pixel_aspect);
+    // A multiple of four, so that the bars end on chroma samples. Nobody sees a stretch of 2%.
+    const auto bars = [](int side, double share) {
+        return share > 0.98 ? 0 : static_cast<int>(side * (1 - share)) / 4 * 4;
+    };
+    const Size margin{bars(size.width, wider) / 2, bars(size.height, 1 / wider) / 2};
+    scale_picture(picture, {size.width - 2 * margin.width, size.height - 2 * margin.height}, "bicubic");
+    picture.pixel_aspect = pixel_aspect;
+    for (Channel* channel : margin == Size{} ? std::vector<Channel*>{} : picture.channels()) {
+        const Axis axis = margin.width > 0 ? Axis::x : Axis::y;
+        const int start = along(margin, axis) / channel->grid(axis).spacing;
+        const Size inner = channel->signal.size();
+        const Signal wide = channel->signal.region(axis == Axis::x ? -start : 0, axis == Axis::y ? -start : 0,
+                                                   resized(inner, axis, along(inner, axis) + 2 * start));
+        channel->signal = call({"filters/basics.cl", "within"},
+                               {wide, wide.coordinate(axis), wide.live(start), wide.live(start + along(inner, axis))});
     }
-    picture.pixel_aspect = simplified({picture.pixel_aspect.numerator * from.width * size.height,
-                                       picture.pixel_aspect.denominator * from.height * size.width});
 }
 
 std::vector<FilterType> geometry_filters() {

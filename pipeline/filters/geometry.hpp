@@ -4,7 +4,7 @@
 
 namespace vidweir {
 
-/// Resizes every channel with pixel centres aligned; `method` is one of the `scale` filter's.
-void scale_picture(Picture& picture, Size size, const std::string& method);
+/// Scales the picture to `size`, for pixels of the given shape. Black bars fill what a different shape leaves.
+void fit_picture(Picture& picture, Size size, Ratio pixel_aspect);
 
 }  // namespace vidweir

@@ -11,7 +11,7 @@ using Json = nlohmann::ordered_json;
 
 /// One row of the table that drives validation, help and the catalogue.
 struct Parameter {
-    enum class Kind : uint8_t { number, integer, choice };
+    enum class Kind : uint8_t { number, integer, choice, text, boolean };
     /// What changing it costs: nothing, a compilation when it leaves a band of values, or possibly one each time.
     enum class Change : uint8_t { live, banded, structural };
 
@@ -33,6 +33,8 @@ struct Parameter {
                              Change change = Change::structural);
     /// The first choice is the default.
     static Parameter choice(std::string name, std::string summary, std::vector<std::string> choices);
+    static Parameter text(std::string name, std::string summary, Json fallback = {});
+    static Parameter boolean(std::string name, std::string summary, bool fallback);
     [[nodiscard]] Parameter also(std::vector<std::string> names) const;
 
     /// "a number from 0 to 8"
@@ -42,6 +44,8 @@ struct Parameter {
     /// The value in its stored form. Throws a UsageError that starts with `path` if it is not allowed.
     [[nodiscard]] Json checked(const Json& value, const std::string& path) const;
     [[nodiscard]] Json describe() const;
+    /// In JSON Schema.
+    [[nodiscard]] Json schema() const;
 };
 
 /// A user's value as an error message shows it: on one line, and cut short if it is long.

@@ -17,6 +17,8 @@ public:
 
     [[nodiscard]] const Track& track() const { return track_; }
 
+    [[nodiscard]] AVRational input_time_base() const { return decoder_->pkt_timebase; }
+
     /// Null means the end.
     std::vector<Packet> transcode(const AVPacket* packet);
 

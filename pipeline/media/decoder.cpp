@@ -9,21 +9,34 @@ extern "C" {
 
 namespace vidweir {
 
-VideoDecoder::VideoDecoder(const Track& track, AVRational pixel_aspect, const InputSettings& settings,
-                           FrameMemory memory)
+namespace {
+
+int64_t frame_duration(const Track& track) {
+    return std::max<int64_t>(1, av_rescale_q(1, av_inv_q(rational(track.frame_rate)), rational(track.time_base)));
+}
+
+}  // namespace
+
+VideoDecoder::VideoDecoder(const Demuxer& demuxer, const InputSettings& settings, FrameMemory memory)
     : memory_(std::move(memory)),
       matrix_(settings.matrix),
       range_(settings.range),
-      pixel_aspect_(pixel_aspect),
-      usual_duration_(
-          std::max<int64_t>(1, av_rescale_q(1, av_inv_q(rational(track.frame_rate)), rational(track.time_base)))),
-      context_(new_decoder(track)) {
+      pixel_aspect_(demuxer.pixel_aspect()),
+      usual_duration_(frame_duration(demuxer.source().video)),
+      context_(new_decoder(demuxer.source().video)),
+      live_(settings.live),
+      finds_rate_(!demuxer.was_probed()) {
     context_->opaque = this;
     context_->get_buffer2 = allocate;
     allow_threaded_allocation(*context_);
     // Each thread holds frames of its own, and past this many the gain is small.
     constexpr int most_threads = 8;
     context_->thread_count = av_cpu_count() < most_threads ? 0 : most_threads;
+    // Each frame thread delays by a frame, so a stream gets them only where one core could not keep up.
+    constexpr int most_pixels_for_one_core = 3'000'000;
+    if (live_ && context_->width * context_->height <= most_pixels_for_one_core) {
+        context_->thread_type = FF_THREAD_SLICE;
+    }
     // The kernels read from any address, so a crop need not leave columns behind for the sake of alignment.
     context_->flags |= AV_CODEC_FLAG_UNALIGNED;
     if (context_->codec_id == AV_CODEC_ID_MJPEG) {
@@ -65,6 +78,7 @@ void VideoDecoder::note_failure(int status) {
         throw Error("out of memory while decoding; free some, or use a smaller picture");
     }
     ++damaged_;
+    broken_ = true;
     last_failure_ = failure_text(status);
 }
 
@@ -86,21 +100,31 @@ std::optional<Frame> VideoDecoder::receive(Source& source) {
         if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) {
             break;
         }
-        if (status >= 0) {
-            damaged_ += frame->decode_error_flags != 0 ? 1 : 0;
+        if (status < 0) {
+            note_failure(status);
+        } else if (is_fit_to_show(*frame)) {
             set_time(*frame);
             return adopt(std::move(frame), source);
         }
-        note_failure(status);
     }
     return std::nullopt;
+}
+
+bool VideoDecoder::is_fit_to_show(const AVFrame& frame) {
+    const bool is_damaged = frame.decode_error_flags != 0 || (frame.flags & AV_FRAME_FLAG_CORRUPT) != 0;
+    broken_ = is_damaged || (broken_ && !is_keyframe(frame));
+    damaged_ += is_damaged || (live_ && broken_) ? 1 : 0;
+    if (is_keyframe(frame)) {
+        context_->skip_frame = AVDISCARD_DEFAULT;
+    }
+    return !live_ || !broken_;
 }
 
 void VideoDecoder::set_time(AVFrame& frame) {
     frame.pts = frame.best_effort_timestamp;
     if (frame.pts == AV_NOPTS_VALUE) {
         frame.pts = last_time_.value_or(0) + last_duration_;
-    } else if (last_time_ && frame.pts <= *last_time_) {
+    } else if (!live_ && last_time_ && frame.pts <= *last_time_) {
         frame.pts = *last_time_ + 1;
     }
     last_time_ = frame.pts;
@@ -125,6 +149,9 @@ Frame VideoDecoder::adopt(OwnedFrame frame, Source& source) {
         tags->color_primaries = frame->color_primaries;
         tags->color_trc = frame->color_trc;
         source.video.parameters = std::move(tags);
+        if (const Ratio rate = ratio_of(context_->framerate); finds_rate_ && rate.value() >= 1 && rate.value() <= 240) {
+            source.video.frame_rate = rate;
+        }
         source.rare_format = known != nullptr ? "" : av_get_pix_fmt_name(stored);
     }
     if (known == nullptr) {

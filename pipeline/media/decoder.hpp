@@ -1,7 +1,7 @@
 #pragma once
 
+#include "pipeline/media/demuxer.hpp"
 #include "pipeline/media/frames.hpp"
-#include "pipeline/media/input.hpp"
 
 namespace vidweir {
 
@@ -9,12 +9,14 @@ namespace vidweir {
 /// mended.
 class VideoDecoder {
 public:
-    VideoDecoder(const Track& track, AVRational pixel_aspect, const InputSettings& settings, FrameMemory memory);
+    VideoDecoder(const Demuxer& demuxer, const InputSettings& settings, FrameMemory memory);
 
     /// Null means the end. `receive` must have returned nothing since the last call.
     void send(const AVPacket* packet);
     /// Notes the first frame's tags in `source`.
     std::optional<Frame> receive(Source& source);
+
+    void skip_to_keyframe() { context_->skip_frame = AVDISCARD_NONKEY; }
 
     [[nodiscard]] int damaged_count() const { return damaged_; }
     /// Why the last packet that failed did so.
@@ -23,6 +25,7 @@ public:
 private:
     static int allocate(AVCodecContext* context, AVFrame* frame, int flags) noexcept;
     void note_failure(int status);
+    bool is_fit_to_show(const AVFrame& frame);
     void set_time(AVFrame& frame);
     Frame adopt(OwnedFrame frame, Source& source);
 
@@ -35,6 +38,10 @@ private:
     Repacker repacker_;
     std::optional<int64_t> last_time_;
     int64_t last_duration_ = 0;
+    bool live_;
+    bool finds_rate_;
+    /// Whether frames rest on a damaged one.
+    bool broken_ = false;
     bool described_ = false;
     int damaged_ = 0;
     std::string last_failure_;

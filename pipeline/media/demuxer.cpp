@@ -1,5 +1,6 @@
 #include "pipeline/media/demuxer.hpp"
 
+#include <regex>
 #include <span>
 #include <thread>
 
@@ -27,6 +28,9 @@ std::string_view mend_for(int status) {
     if (status == AVERROR(ENOENT) || status == AVERROR(EISDIR)) {
         return "check the name";
     }
+    if (status == AVERROR_HTTP_UNAUTHORIZED || status == AVERROR_HTTP_FORBIDDEN) {
+        return "check the user and the password";
+    }
     if (status == AVERROR(EACCES)) {
         return "check its permissions";
     }
@@ -34,6 +38,19 @@ std::string_view mend_for(int status) {
         return "it is damaged or not video; raw data needs --input-format and --input-option";
     }
     return "check the name and the input's options";
+}
+
+/// The libavfilter graph for "test:" or "test:640x360".
+std::optional<std::string> test_pattern(const std::string& url) {
+    if (std::smatch size; url.starts_with("test:") && url.size() < 32 &&
+                          std::regex_match(url, size, std::regex("test:(?://)?([0-9]{1,5}x[0-9]{1,5})?"))) {
+        return fmt::format("testsrc2=rate=30:size={}", size[1].matched ? size.str(1) : "1280x720");
+    }
+    return std::nullopt;
+}
+
+bool is_camera(const std::string& url) {
+    return url.starts_with("/dev/video") || url.starts_with("/dev/v4l/");
 }
 
 Track track_of(const AVStream& stream) {
@@ -66,21 +83,28 @@ void check_sizes(const AVFormatContext& context) {
 
 }  // namespace
 
+void check_input_format(const std::string& name) {
+    start_media();
+    demuxer_named(name);
+}
+
 Demuxer::Demuxer(const InputSettings& settings, Interrupt interrupt)
     : name_(settings.url), interrupt_(std::move(interrupt)) {
     start_media();
     open(settings);
-    // Probing decodes frames, so a size that the header gives away is refused before it.
-    check_sizes(*context_);
-    if (const int status = avformat_find_stream_info(context_.get(), nullptr); status < 0) {
-        throw Error("cannot read '{}': {}; {}", name_, failure_text(status), mend_for(status));
-    }
-    check_sizes(*context_);
+    probe(settings);
     choose_tracks();
+    const auto path = local_path(settings.url);
+    std::error_code ignored;
+    source_.runs_ahead = (path && std::filesystem::is_regular_file(*path, ignored)) || source_.seconds ||
+                         av_match_name(context_->iformat->name, "lavfi,hls,dash") != 0;
+    source_.has_times = (context_->iformat->flags & AVFMT_NOTIMESTAMPS) == 0 &&
+                        av_match_name(context_->iformat->name, "mpjpeg,mjpeg,rawvideo,jpeg_pipe,image2pipe") == 0;
 }
 
 void Demuxer::open(const InputSettings& settings) {
-    const AVInputFormat* format = demuxer_named(settings.format);
+    const std::optional<std::string> pattern = test_pattern(settings.url);
+    const AVInputFormat* format = demuxer_named(pattern ? "lavfi" : settings.format);
     const bool is_device = format != nullptr && (format->flags & AVFMT_NOFILE) != 0;
     Dictionary options(settings.options);
     std::error_code ignored;
@@ -89,17 +113,43 @@ void Demuxer::open(const InputSettings& settings) {
         options.set_default("pattern_type", "none");
     }
     options.set_default("rtsp_transport", "tcp");
+    if (settings.live) {
+        options.set_default("analyzeduration", "700000");
+        options.set_default("fpsprobesize", "0");
+        options.set_default("overrun_nonfatal", "1");
+    }
 
     AVFormatContext* context = allocated(avformat_alloc_context());
     context->opaque = &complaints_;
     context->interrupt_callback = {[](void* self) { return static_cast<Demuxer*>(self)->interrupt_() ? 1 : 0; }, this};
     forget_complaints();
-    const std::string url = is_device ? settings.url : ffmpeg_url(settings.url, false);
+    const std::string url =
+        pattern.value_or(is_device || is_camera(settings.url) ? settings.url : ffmpeg_url(settings.url, false));
+    if (is_camera(settings.url)) {
+        // A read that blocks in the driver never asks whether to give up.
+        context->flags |= AVFMT_FLAG_NONBLOCK;
+        format = format != nullptr ? format : demuxer_named("v4l2");
+    }
     if (const int status = avformat_open_input(&context, url.c_str(), format, options.address()); status < 0) {
         throw Error("cannot open '{}': {}; {}", name_, failure_text(status), mend_for(status));
     }
     context_.reset(context);
     options.refuse_unknown(settings.options, {context});
+}
+
+void Demuxer::probe(const InputSettings& settings) {
+    if (settings.live && FrameJoiner::suits(*context_)) {
+        // The session's description has said all that is needed.
+        context_->flags |= AVFMT_FLAG_NOPARSE | AVFMT_FLAG_NOFILLIN;
+        joiner_.emplace();
+        return;
+    }
+    // Probing decodes frames, so a size that the header gives away is refused before it.
+    check_sizes(*context_);
+    if (const int status = avformat_find_stream_info(context_.get(), nullptr); status < 0) {
+        throw Error("cannot read '{}': {}; {}", name_, failure_text(status), mend_for(status));
+    }
+    check_sizes(*context_);
 }
 
 void Demuxer::choose_tracks() {
@@ -137,6 +187,19 @@ void Demuxer::choose_tracks() {
 }
 
 std::optional<Packet> Demuxer::read() {
+    while (joined_.empty()) {
+        std::optional<Packet> packet = read_any();
+        if (!joiner_ || !packet || packet->track != video_track) {
+            return packet;
+        }
+        std::ranges::move(joiner_->add(std::move(*packet)), std::back_inserter(joined_));
+    }
+    Packet frame = std::move(joined_.front());
+    joined_.pop_front();
+    return frame;
+}
+
+std::optional<Packet> Demuxer::read_any() {
     while (true) {
         OwnedPacket packet = new_packet();
         forget_complaints();
@@ -154,14 +217,32 @@ std::optional<Packet> Demuxer::read() {
             continue;
         }
         const AVRational base = context_->streams[packet->stream_index]->time_base;
+        if (track->second != video_track) {
+            fill_in_audio_time(*packet);
+        }
         move_onto(timeline_, *packet, base);
         const int64_t time = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
         const double seconds = time == AV_NOPTS_VALUE ? seconds_read_ : static_cast<double>(time) * av_q2d(base);
         seconds_read_ = std::max(seconds_read_, seconds + static_cast<double>(packet->duration) * av_q2d(base));
         bytes_read_ = packet->pos + packet->size;
         last_was_cut_ = (packet->flags & AV_PKT_FLAG_CORRUPT) != 0;
-        return Packet{std::move(packet), track->second, seconds};
+        const size_t bytes = packet->size;
+        return Packet{std::move(packet), track->second, seconds, 0, false, bytes};
     }
+}
+
+void Demuxer::fill_in_audio_time(AVPacket& packet) {
+    const AVStream& stream = *context_->streams[packet.stream_index];
+    if (packet.duration == 0) {
+        constexpr int aac_samples = 1024;
+        const int samples = av_get_audio_frame_duration2(stream.codecpar, packet.size);
+        const int usual = stream.codecpar->codec_id == AV_CODEC_ID_AAC ? aac_samples : 0;
+        packet.duration =
+            av_rescale_q(samples > 0 ? samples : usual, {1, stream.codecpar->sample_rate}, stream.time_base);
+    }
+    int64_t& next = next_audio_times_[packet.stream_index];
+    packet.pts = packet.pts == AV_NOPTS_VALUE ? next : packet.pts;
+    next = packet.pts + packet.duration;
 }
 
 void Demuxer::note_end(int status) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pipeline/media/ffmpeg.hpp"
+#include "pipeline/media/frame_joiner.hpp"
 #include "pipeline/media/input.hpp"
 #include "pipeline/media/timeline.hpp"
 
@@ -17,6 +18,9 @@ public:
     /// The container's shape of a pixel, which overrules the codec's.
     [[nodiscard]] AVRational pixel_aspect() const { return video_->sample_aspect_ratio; }
 
+    /// If not, the frame rate is a guess.
+    [[nodiscard]] bool was_probed() const { return !joiner_; }
+
     /// Nothing at the end. A packet's track is `video_track` or an index into the source's audio.
     std::optional<Packet> read();
 
@@ -25,7 +29,11 @@ public:
 
 private:
     void open(const InputSettings& settings);
+    void probe(const InputSettings& settings);
     void choose_tracks();
+    std::optional<Packet> read_any();
+    /// An RTP packet may hold several frames of audio, and a time for the first only.
+    void fill_in_audio_time(AVPacket& packet);
     void note_end(int status);
 
     std::string name_;
@@ -35,6 +43,9 @@ private:
     AVStream* video_ = nullptr;
     Source source_;
     std::map<int, int> track_of_stream_;
+    std::optional<FrameJoiner> joiner_;
+    std::deque<Packet> joined_;
+    std::map<int, int64_t> next_audio_times_;
     Timeline timeline_{0, true};
     double seconds_read_ = 0;
     int64_t bytes_read_ = 0;

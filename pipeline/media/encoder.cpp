@@ -10,13 +10,11 @@ namespace {
 void set_clock(AVCodecContext& context, const Encoding& encoding, const Track& source) {
     context.framerate = rational(source.frame_rate);
     std::vector<AVRational> rates = abilities_of(encoding.codec()).frame_rates;
-    const bool fixed_rate =
-        !rates.empty() || av_match_name(encoding.muxer().name, "yuv4mpegpipe,avi,mxf,dv,image2") != 0;
     if (!rates.empty()) {
         rates.push_back({0, 0});
         context.framerate = rates.at(av_find_nearest_q_idx(context.framerate, rates.data()));
     }
-    context.time_base = fixed_rate ? av_inv_q(context.framerate) : rational(source.time_base);
+    context.time_base = encoding.has_fixed_rate() ? av_inv_q(context.framerate) : rational(source.time_base);
     constexpr int finest_mpeg4_clock = 60000;
     if (encoding.codec().id == AV_CODEC_ID_MPEG4 && context.time_base.den > finest_mpeg4_clock) {
         context.time_base = {1, finest_mpeg4_clock};
@@ -35,11 +33,40 @@ void set_quality(AVCodecContext& context, Options& options) {
     }
 }
 
+void ask_for_low_delay(AVCodecContext& context, Dictionary& options) {
+    // The stream asks for keyframes by the clock, since a camera's rate is not what it says.
+    constexpr int longest_group = 600;
+    context.gop_size = longest_group;
+    context.max_b_frames = 0;
+    context.thread_type = FF_THREAD_SLICE;
+    const std::string_view name = context.codec->name;
+    if (name.starts_with("libx26")) {
+        options.set_default("preset", "ultrafast");
+        options.set_default("tune", "zerolatency");
+        options.set_default("forced-idr", "1");
+    } else if (name.starts_with("libvpx")) {
+        options.set_default("deadline", "realtime");
+        options.set_default("cpu-used", "8");
+        options.set_default("lag-in-frames", "0");
+    }
+}
+
+/// Lets a receiver join at this keyframe without the track's header.
+void prepend_header(const AVCodecContext& context, AVPacket& packet) {
+    if (context.extradata_size > 0 && context.extradata[0] == 0) {
+        const int size = packet.size;
+        check(av_grow_packet(&packet, context.extradata_size), "cannot hold a packet");
+        std::memmove(packet.data + context.extradata_size, packet.data, size);
+        std::memcpy(packet.data, context.extradata, context.extradata_size);
+    }
+}
+
 }  // namespace
 
 struct VideoEncoder::State {
     OwnedCodec context;
     AVRational source_base;
+    bool repeats_header = false;
     Repacker repacker{};
     std::optional<int64_t> last_time{};
     /// Encoders lose these, and without its duration a player drops the last frame.
@@ -48,11 +75,14 @@ struct VideoEncoder::State {
     std::vector<Packet> encode(const AVFrame* frame) {
         std::vector<Packet> packets = vidweir::encode(*context, frame);
         for (Packet& packet : packets) {
-            if (const auto duration = durations.extract(packet.data->pts)) {
-                OwnedPacket timed(allocated(av_packet_clone(packet.data.get())));
-                timed->duration = duration.mapped();
-                packet.data = std::move(timed);
+            OwnedPacket changed(allocated(av_packet_clone(packet.data.get())));
+            if (const auto duration = durations.extract(changed->pts)) {
+                changed->duration = duration.mapped();
             }
+            if (repeats_header && packet.is_keyframe) {
+                prepend_header(*context, *changed);
+            }
+            packet.data = std::move(changed);
         }
         return packets;
     }
@@ -67,12 +97,17 @@ VideoEncoder::VideoEncoder(const Encoding& encoding, const Source& source, const
     describe_to(context, format, *source.video.parameters);
     set_clock(context, encoding, source.video);
     context.thread_count = 0;
-    if ((encoding.muxer().flags & AVFMT_GLOBALHEADER) != 0) {
+    if (encoding.has_global_header()) {
         context.flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
     }
     Options chosen = encoding.codec_options();
     set_quality(context, chosen);
     Dictionary options(chosen);
+    if (encoding.settings().live) {
+        ask_for_low_delay(context, options);
+        state_->repeats_header = encoding.has_global_header() &&
+                                 (context.codec_id == AV_CODEC_ID_H264 || context.codec_id == AV_CODEC_ID_HEVC);
+    }
     if (std::string_view(context.codec->name).starts_with("libx26")) {
         // Their own default looks 40 frames ahead, which at 1080p takes over 400 MB and most of a job's time.
         options.set_default("preset", "veryfast");
@@ -96,7 +131,7 @@ VideoEncoder::VideoEncoder(const Encoding& encoding, const Source& source, const
 
 VideoEncoder::~VideoEncoder() = default;
 
-std::vector<Packet> VideoEncoder::encode(const Frame& frame) {
+std::vector<Packet> VideoEncoder::encode(const Frame& frame, bool as_keyframe) {
     const AVCodecContext& context = *state_->context;
     OwnedFrame picture = view_of(frame);
     if (picture->format != context.pix_fmt) {
@@ -113,6 +148,7 @@ std::vector<Packet> VideoEncoder::encode(const Frame& frame) {
     picture->color_trc = context.color_trc;
     picture->chroma_location = context.chroma_sample_location;
     picture->sample_aspect_ratio = context.sample_aspect_ratio;
+    picture->pict_type = as_keyframe ? AV_PICTURE_TYPE_I : AV_PICTURE_TYPE_NONE;
     picture->quality = context.global_quality;
 
     const auto rescaled = [&](int64_t time) { return av_rescale_q(time, state_->source_base, context.time_base); };

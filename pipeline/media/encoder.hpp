@@ -16,7 +16,7 @@ public:
     [[nodiscard]] const Track& track() const { return track_; }
 
     /// The frame's times are in the source's time base.
-    std::vector<Packet> encode(const Frame& frame);
+    std::vector<Packet> encode(const Frame& frame, bool as_keyframe = false);
     std::vector<Packet> finish();
 
 private:

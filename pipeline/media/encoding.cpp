@@ -64,7 +64,7 @@ const AVCodec* find_encoder(const OutputSettings& settings, const AVOutputFormat
             throw UsageError("the {} format holds no video; choose another", muxer.name);
         }
         // These default to codecs of the 1990s, where every receiver now expects H.264.
-        if (av_match_name(muxer.name, "mpegts,flv,rtsp,rtp") != 0 &&
+        if (av_match_name(muxer.name, "mpegts,flv,rtsp,rtp,hls") != 0 &&
             avcodec_find_encoder_by_name("libx264") != nullptr) {
             id = AV_CODEC_ID_H264;
         }
@@ -104,6 +104,23 @@ void check_preset(const AVCodec& codec, const Options& options) {
     }
 }
 
+/// A stream opens its output long after it was asked to, so a mistake must show before that.
+void check_muxer_options(const AVOutputFormat& muxer, AVCodecContext& encoder, const Options& options) {
+    std::vector<const AVClass*> classes{avformat_get_class(), muxer.priv_class};
+    void* position = nullptr;
+    while (const char* protocol = avio_enum_protocols(&position, 1)) {
+        classes.push_back(avio_protocol_get_class(protocol));
+    }
+    Options unknown = options;
+    std::erase_if(unknown, [&](const auto& option) {
+        return std::ranges::any_of(classes, [&](const AVClass* kind) {
+            return kind != nullptr &&
+                   av_opt_find(&kind, option.first.c_str(), nullptr, 0, AV_OPT_SEARCH_FAKE_OBJ) != nullptr;
+        });
+    });
+    Dictionary(unknown).refuse_unknown(unknown, {&encoder});
+}
+
 int number_of(const std::string& pixel_format) {
     return av_get_pix_fmt(pixel_format.c_str());
 }
@@ -124,6 +141,7 @@ Encoding::Encoding(OutputSettings settings)
         (for_codec ? codec_options_ : muxer_options_)[key] = value;
     }
     check_preset(*codec_, codec_options_);
+    check_muxer_options(*muxer_, *context, muxer_options_);
     if (const std::string& name = settings_.pixel_format; !name.empty()) {
         if (number_of(name) == AV_PIX_FMT_NONE) {
             pixel_format(name);
@@ -131,6 +149,7 @@ Encoding::Encoding(OutputSettings settings)
         const std::vector<int> allowed = allowed_formats();
         if (!allowed.empty() && std::ranges::count(allowed, number_of(name)) == 0) {
             std::vector<std::string> names;
+            names.reserve(allowed.size());
             for (const int format : allowed) {
                 names.emplace_back(av_get_pix_fmt_name(static_cast<AVPixelFormat>(format)));
             }
@@ -138,6 +157,25 @@ Encoding::Encoding(OutputSettings settings)
                              fmt::join(names, ", "));
         }
     }
+}
+
+bool Encoding::muxer_is(const char* names) const {
+    return av_match_name(muxer_->name, names) != 0;
+}
+
+bool Encoding::has_fixed_rate() const {
+    return !abilities_of(*codec_).frame_rates.empty() || muxer_is("yuv4mpegpipe,avi,mxf,dv");
+}
+
+bool Encoding::has_global_header() const {
+    return (muxer_->flags & AVFMT_GLOBALHEADER) != 0 ? codec_->id != AV_CODEC_ID_MJPEG
+                                                     : settings_.live && is_h26x(*codec_);
+}
+
+std::string Encoding::encoder_identity() const {
+    const Json options(codec_options_);
+    return fmt::format("{} {} {} {} {}", codec_->name, options.dump(), settings_.pixel_format, has_fixed_rate(),
+                       has_global_header());
 }
 
 std::vector<int> Encoding::allowed_formats() const {

@@ -18,6 +18,10 @@ struct OutputSettings {
     /// For the encoder; those that it does not know go to the muxer.
     Options options{};
     bool overwrite = false;
+    /// For a stream: little delay, a keyframe each second, and files that can be played however they end.
+    bool live = false;
+
+    bool operator==(const OutputSettings&) const = default;
 };
 
 /// The muxer and encoder that an output's settings come to.
@@ -31,6 +35,15 @@ public:
     [[nodiscard]] const AVCodec& codec() const { return *codec_; }
     [[nodiscard]] const Options& codec_options() const { return codec_options_; }
     [[nodiscard]] const Options& muxer_options() const { return muxer_options_; }
+
+    /// Whether the muxer is one of these, which are separated by commas.
+    [[nodiscard]] bool muxer_is(const char* names) const;
+    /// Whether the output holds one rate, and no time for each frame.
+    [[nodiscard]] bool has_fixed_rate() const;
+    /// Whether the encoder's header goes in the track. A stream's H.264 and HEVC repeat it on keyframes as well.
+    [[nodiscard]] bool has_global_header() const;
+    /// Equal for outputs that can share an encoder.
+    [[nodiscard]] std::string encoder_identity() const;
 
     /// The recipe, made to give frames that the encoder takes and players show rightly.
     [[nodiscard]] Recipe suit(Recipe recipe, const VideoFormat& input) const;

@@ -67,6 +67,27 @@ std::string ffmpeg_version() {
     return av_version_info();
 }
 
+Track untagged_video_track(Ratio frame_rate) {
+    return {OwnedParameters(allocated(avcodec_parameters_alloc())),
+            {frame_rate.denominator, frame_rate.numerator},
+            "",
+            frame_rate};
+}
+
+bool same_coding(const Track& a, const Track& b) {
+    const auto facts = [](const Track& track) {
+        const AVCodecParameters& it = *track.parameters;
+        return std::tuple{it.codec_id,
+                          it.width,
+                          it.height,
+                          it.sample_rate,
+                          it.ch_layout.nb_channels,
+                          track.time_base,
+                          std::vector(it.extradata, it.extradata + it.extradata_size)};
+    };
+    return facts(a) == facts(b);
+}
+
 OwnedFrame new_frame() {
     return OwnedFrame(allocated(av_frame_alloc()));
 }
@@ -110,7 +131,9 @@ std::vector<Packet> encode(AVCodecContext& encoder, const AVFrame* frame) {
         }
         check(status, "the encoder failed");
         const double seconds = static_cast<double>(packet->pts) * av_q2d(encoder.time_base);
-        packets.push_back({std::move(packet), 0, seconds});
+        const bool is_keyframe = (packet->flags & AV_PKT_FLAG_KEY) != 0;
+        const size_t bytes = packet->size;
+        packets.push_back({std::move(packet), 0, seconds, 0, is_keyframe, bytes});
     }
 }
 

@@ -20,12 +20,16 @@ Input::Input(InputSettings settings, FrameMemory memory, Interrupt interrupt)
       interrupt_(std::move(interrupt)),
       demuxer_(std::make_unique<Demuxer>(settings_, interrupt_)),
       source_(demuxer_->source()),
-      decoder_(std::make_unique<VideoDecoder>(source_.video, demuxer_->pixel_aspect(), settings_, std::move(memory))) {}
+      decoder_(std::make_unique<VideoDecoder>(*demuxer_, settings_, std::move(memory))) {}
 
 Input::~Input() = default;
 
 int Input::damaged_count() const {
     return decoder_->damaged_count();
+}
+
+void Input::skip_to_keyframe() {
+    decoder_->skip_to_keyframe();
 }
 
 std::optional<Decoded> Input::read() {
@@ -59,9 +63,13 @@ void Input::feed() {
         drained_ = true;
         decoder_->send(nullptr);
     } else if (packet->track == Demuxer::video_track) {
+        notice_();
         decoder_->send(packet->data.get());
     } else {
         audio_.push_back(std::move(*packet));
+        if (settings_.live && frames_ == 0 && audio_.size() > most_audio_held) {
+            audio_.pop_front();
+        }
     }
 }
 
@@ -102,6 +110,9 @@ void Input::check_end() const {
     }
     if (const auto& fault = demuxer_->fault(); fault && !interrupt_()) {
         const std::string message = fmt::format("'{}' breaks off after {} frames: {}", settings_.url, frames_, *fault);
+        if (settings_.live) {
+            throw Error("{}", message);
+        }
         if (!settings_.salvage) {
             throw Error("{}; --salvage converts what there is", message);
         }

@@ -20,7 +20,14 @@ struct InputSettings {
     std::optional<int64_t> frames{};
     /// Whether an input that breaks off counts as ended, not as failed.
     bool salvage = false;
+    /// For a stream: little delay, times as they come, and no pictures from damage until the next keyframe.
+    bool live = false;
+
+    bool operator==(const InputSettings&) const = default;
 };
+
+/// Throws a UsageError unless it is empty or names a demuxer or device.
+void check_input_format(const std::string& name);
 
 /// Where frames are decoded to.
 struct FrameMemory {
@@ -52,6 +59,11 @@ public:
     /// Nothing at the end. The first result has a frame. Throws if the input breaks off or has no picture at all.
     std::optional<Decoded> read();
 
+    /// `notice` is called as each comes in, before it is decoded.
+    void on_video_packet(std::function<void()> notice) { notice_ = std::move(notice); }
+    /// Decodes nothing until the next keyframe, to catch up.
+    void skip_to_keyframe();
+
     /// Frames that were skipped or patched up.
     [[nodiscard]] int damaged_count() const;
 
@@ -68,6 +80,7 @@ private:
     Source source_;
     std::unique_ptr<VideoDecoder> decoder_;
     std::deque<Packet> audio_;
+    std::function<void()> notice_ = [] {};
     int64_t frames_ = 0;
     /// Where the latest frame ends.
     double video_seconds_ = 0;

@@ -1,7 +1,11 @@
 #include "pipeline/media/muxer.hpp"
 
+extern "C" {
+#include <libavcodec/bsf.h>
+}
 #include <spdlog/spdlog.h>
 
+#include <cmath>
 #include <filesystem>
 
 #include "pipeline/media/audio.hpp"
@@ -9,6 +13,8 @@
 
 namespace vidweir {
 namespace {
+
+constexpr const char* fragmented = "frag_keyframe+empty_moov+delay_moov+default_base_moof";
 
 bool writes_pictures(const Encoding& encoding) {
     return std::string_view(encoding.muxer().name) == "image2";
@@ -23,9 +29,54 @@ struct CloseOutput {
     }
 };
 
+OwnedPacket shifted_copy(const Packet& packet, AVRational time_base) {
+    OwnedPacket copy(allocated(av_packet_clone(packet.data.get())));
+    copy->dts = copy->dts == AV_NOPTS_VALUE ? copy->pts : copy->dts;
+    for (int64_t* time : {&copy->pts, &copy->dts}) {
+        *time += *time == AV_NOPTS_VALUE ? 0 : std::llround(packet.shift / av_q2d(time_base));
+    }
+    return copy;
+}
+
+/// Nothing is held back for long, and a file is whole up to its last second at any moment.
+void set_live_defaults(const Encoding& encoding, Dictionary& options) {
+    options.set_default("flush_packets", "1");
+    options.set_default("max_interleave_delta", "200000");
+    options.set_default("movflags", fragmented);
+    options.set_default("frag_duration", "1000000");
+    options.set_default("cluster_time_limit", "1000");
+    options.set_default("atomic_writing", "1");
+    if (encoding.settings().url.starts_with("udp:")) {
+        // Seven packets of a transport stream, as receivers expect.
+        options.set_default("pkt_size", "1316");
+    }
+    if (encoding.muxer_is("hls")) {
+        options.set_default("hls_time", "1");
+        options.set_default("hls_list_size", "8");
+        options.set_default("hls_start_number_source", "epoch_us");
+        options.set_default("hls_flags", "delete_segments+temp_file+independent_segments");
+    }
+}
+
+using PacketFilter = std::unique_ptr<AVBSFContext, Release<AVBSFContext, av_bsf_free>>;
+
+/// AAC from a transport stream has a header on each packet. The MP4 muxer takes those off only for unfragmented files.
+PacketFilter header_remover(const AVStream& stream, const AVOutputFormat& muxer) {
+    if (stream.codecpar->codec_id != AV_CODEC_ID_AAC || av_match_name(muxer.name, "mp4,mov") == 0) {
+        return nullptr;
+    }
+    AVBSFContext* context = nullptr;
+    check(av_bsf_alloc(av_bsf_get_by_name("aac_adtstoasc"), &context), "cannot repack AAC");
+    PacketFilter filter(context);
+    check(avcodec_parameters_copy(filter->par_in, stream.codecpar), "cannot repack AAC");
+    check(av_bsf_init(filter.get()), "cannot repack AAC");
+    return filter;
+}
+
 struct Stream {
     AVStream* stream = nullptr;
     AVRational time_base{};
+    PacketFilter filter{};
     std::unique_ptr<AudioTranscoder> transcoder{};
     std::optional<int64_t> last_time{};
 };
@@ -41,6 +92,8 @@ struct Muxer::State {
     std::string name;
     Interrupt interrupt;
     bool takes_one_picture = false;
+    /// Whether packets wait to be put in order of time.
+    bool interleaves = true;
     std::unique_ptr<AVFormatContext, CloseOutput> context{};
     Stream video{};
     std::map<int, Stream> audio{};
@@ -72,7 +125,7 @@ struct Muxer::State {
         if (track.display_matrix) {
             std::memcpy(new_display_matrix(*stream), track.display_matrix->data(), sizeof(DisplayMatrix));
         }
-        return {stream, stream->time_base};
+        return {stream, stream->time_base, header_remover(*stream, *context->oformat)};
     }
 
     void add_audio(const std::vector<Track>& tracks) {
@@ -92,7 +145,12 @@ struct Muxer::State {
     }
 
     void write(Stream& target, const Packet& packet) const {
-        const OwnedPacket copy(allocated(av_packet_clone(packet.data.get())));
+        const OwnedPacket copy = shifted_copy(packet, target.time_base);
+        if (target.filter && (av_bsf_send_packet(target.filter.get(), copy.get()) < 0 ||
+                              av_bsf_receive_packet(target.filter.get(), copy.get()) < 0)) {
+            // Damaged audio is no reason to stop the video.
+            return;
+        }
         copy->stream_index = target.stream->index;
         copy->pos = -1;
         av_packet_rescale_ts(copy.get(), target.time_base, target.stream->time_base);
@@ -103,7 +161,7 @@ struct Muxer::State {
             target.last_time = copy->dts;
         }
         forget_complaints();
-        check_write(av_interleaved_write_frame(context.get(), copy.get()));
+        check_write((interleaves ? av_interleaved_write_frame : av_write_frame)(context.get(), copy.get()));
     }
 
     void write_transcoded(Stream& target, const AVPacket* packet) const {
@@ -129,15 +187,20 @@ Muxer::Muxer(const Encoding& encoding, const std::string& url, const Track& vide
     // FFmpeg calls Y4M with more than 8 bits unofficial, though every reader takes it.
     options.set_default("strict", "unofficial");
     options.set_default("rtsp_transport", "tcp");
-    if (writes_pictures(encoding) && !writes_numbered_files(encoding)) {
-        state.takes_one_picture = !url.starts_with("pipe:");
+    const bool live = encoding.settings().live;
+    if (live) {
+        set_live_defaults(encoding, options);
+        state.interleaves = url.starts_with("file:");
+    }
+    if (writes_pictures(encoding) && (live || !writes_numbered_files(encoding))) {
+        state.takes_one_picture = !live && !url.starts_with("pipe:");
         options.set_default("update", "1");
     }
     if ((context->oformat->flags & AVFMT_NOFILE) == 0) {
         state.check_write(
             avio_open2(&context->pb, url.c_str(), AVIO_FLAG_WRITE, &context->interrupt_callback, options.address()));
         if (context->pb->seekable == 0) {
-            options.set_default("movflags", "frag_keyframe+empty_moov+delay_moov+default_base_moof");
+            options.set_default("movflags", fragmented);
         }
     }
     state.check_write(avformat_write_header(context, options.address()));
@@ -160,7 +223,7 @@ void Muxer::write_audio(const Packet& packet) {
     if (const auto found = state_->audio.find(packet.track); found != state_->audio.end()) {
         Stream& target = found->second;
         if (target.transcoder) {
-            state_->write_transcoded(target, packet.data.get());
+            state_->write_transcoded(target, shifted_copy(packet, target.transcoder->input_time_base()).get());
         } else {
             state_->write(target, packet);
         }

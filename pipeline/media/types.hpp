@@ -37,7 +37,21 @@ struct Packet {
     /// Which track of its list it belongs to.
     int track = 0;
     double seconds = 0;
+    /// Seconds to add to the times in `data`; `seconds` has them already.
+    double shift = 0;
+    bool is_keyframe = false;
+    size_t bytes = 0;
+
+    [[nodiscard]] Packet shifted(double by) const {
+        return {data, track, seconds + by, shift + by, is_keyframe, bytes};
+    }
 };
+
+/// A track that says nothing about its colours.
+Track untagged_video_track(Ratio frame_rate);
+
+/// Whether a muxer that was opened for the one can take the other's packets.
+bool same_coding(const Track& a, const Track& b);
 
 /// What an input is, beyond what each frame says about itself.
 struct Source {
@@ -48,6 +62,10 @@ struct Source {
     std::optional<double> seconds{};
     /// FFmpeg's name for the decoded format, if libswscale has to convert it before the kernels can.
     std::string rare_format{};
+    /// Whether it gives frames as fast as they are read, as a file does and a camera does not.
+    bool runs_ahead = false;
+    /// If not, its frames' times are made up.
+    bool has_times = true;
 };
 
 /// Sends FFmpeg's messages to our log and makes its devices known. Calling it again does nothing.

@@ -77,6 +77,14 @@ inline int64_t& duration_of(AVFrame& frame) {
 #endif
 }
 
+inline bool is_keyframe(const AVFrame& frame) {
+#ifdef AV_FRAME_FLAG_KEY
+    return (frame.flags & AV_FRAME_FLAG_KEY) != 0;
+#else
+    return frame.key_frame != 0;
+#endif
+}
+
 /// Lets the decoder's threads ask for memory themselves, as later versions always do.
 inline void allow_threaded_allocation([[maybe_unused]] AVCodecContext& decoder) {
 #if LIBAVCODEC_VERSION_MAJOR < 60

@@ -52,7 +52,7 @@ Plan make_plan(const VideoFormat& input, const Recipe& recipe, const Target& tar
     Picture picture = load_picture(graph, input);
     apply_chain(picture, recipe.chain, target.fused);
     if (recipe.size && output_format(picture, input, recipe).size != recipe.size) {
-        scale_picture(picture, *recipe.size, "bicubic");
+        fit_picture(picture, *recipe.size, recipe.pixel_aspect);
     }
     Plan plan{input, output_format(picture, input, recipe), target.schedule};
     store_picture(std::move(picture), recipe, plan);

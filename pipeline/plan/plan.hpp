@@ -25,8 +25,10 @@ struct Recipe {
     ChromaUpsampling upsampling = ChromaUpsampling::bilinear;
     /// Whether a side that the subsampling does not divide gets one more pixel, as some encoders need.
     bool pad_to_even = false;
-    /// The chain's result is scaled to this, if it is neither this size nor padded to it.
+    /// The chain's result is fitted into this, if it is neither this size nor padded to it.
     std::optional<Size> size{};
+    /// Of the pixels of `size`.
+    Ratio pixel_aspect{};
 };
 
 struct Launch {

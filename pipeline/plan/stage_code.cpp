@@ -275,7 +275,7 @@ private:
         std::vector<int> order(terms.size());
         std::iota(order.rbegin(), order.rend(), 0);
         // Without a constant, a term of weight 1 is a free start.
-        std::ranges::stable_partition(order, [&](int index) { return !total && sum.weights[index] == 1; });
+        std::stable_partition(order.begin(), order.end(), [&](int index) { return !total && sum.weights[index] == 1; });
         for (const int index : order) {
             total =
                 add_term(total, terms[index], literal(sum.weights[index] * rescaling(graph_[id].inputs[index], id)));

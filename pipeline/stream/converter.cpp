@@ -12,6 +12,7 @@ Recipe pinned_to(Recipe recipe, const VideoFormat& output) {
     recipe.range = output.range;
     recipe.siting = output.siting;
     recipe.size = output.size;
+    recipe.pixel_aspect = output.pixel_aspect;
     return recipe;
 }
 

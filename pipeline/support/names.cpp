@@ -49,6 +49,14 @@ std::string nearest_name(std::string_view typed, const std::vector<std::string>&
     return nearest;
 }
 
+std::string unused_name(const std::string& stem, std::set<std::string>& taken) {
+    std::string name = stem;
+    for (int count = 2; !taken.insert(name).second; ++count) {
+        name = stem + std::to_string(count);
+    }
+    return name;
+}
+
 std::string suggest(std::string_view typed, const std::vector<std::string>& known, std::string_view advice) {
     if (const auto nearest = nearest_name(typed, known); !nearest.empty()) {
         return fmt::format("did you mean '{}'?", nearest);

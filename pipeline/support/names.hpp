@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +12,9 @@ std::string nearest_name(std::string_view typed, const std::vector<std::string>&
 
 /// "did you mean 'x'?" for a near miss; otherwise `advice`, or the list of known names if there is none.
 std::string suggest(std::string_view typed, const std::vector<std::string>& known, std::string_view advice = {});
+
+/// `stem`, or `stem` with the least number from 2 that makes it new, which is then added to `taken`.
+std::string unused_name(const std::string& stem, std::set<std::string>& taken);
 
 /// The `name` member of each item.
 template <class Items>

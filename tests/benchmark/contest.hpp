@@ -5,6 +5,11 @@
 
 namespace vidweir::benchmark {
 
+constexpr const char* camera_chain = "scale=1280:720,blur=sigma=1,unsharp=sigma=1.5:amount=1,adjust=contrast=1.2";
+constexpr const char* ffmpeg_camera_chain = "scale=1280:720,gblur=1,unsharp=13:13:1,eq=contrast=1.2";
+constexpr const char* camera_encoding =
+    "-r 30 -c:v libx264 -preset veryfast -tune zerolatency -g 60 -sc_threshold 0 -b:v 4M";
+
 using Frames = std::vector<Frame>;
 
 struct Contestant {

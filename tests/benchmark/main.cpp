@@ -5,15 +5,13 @@
 #include <CLI/CLI.hpp>
 
 #include "pipeline/compute/checked_device.hpp"
-#include "tests/benchmark/contest.hpp"
+#include "tests/benchmark/live.hpp"
 
 namespace vidweir::benchmark {
 namespace {
 
 constexpr Size full_hd{1920, 1080};
 constexpr Size ultra_hd{3840, 2160};
-constexpr const char* camera_chain = "scale=1280:720,blur=sigma=1,unsharp=sigma=1.5:amount=1,adjust=contrast=1.2";
-constexpr const char* ffmpeg_camera_chain = "scale=1280:720,gblur=1,unsharp=13:13:1,eq=contrast=1.2";
 
 /// We come first.
 using Field = std::vector<Contestant>;
@@ -86,10 +84,7 @@ std::vector<Contest> contests() {
              return {ours(venue, frames, "laplacian=threshold=0.05", "yuv420p"), opencv_laplacian(frames)};
          }},
         {"End to end, from a camera's H.264 at 4 Mbit/s", "cpu",
-         [](const Venue& venue) {
-             return end_to_end(
-                 venue, "-vf setpts=N/30/TB -r 30 -c:v libx264 -preset veryfast -tune zerolatency -g 60 -b:v 4M");
-         }},
+         [](const Venue& venue) { return end_to_end(venue, std::string("-vf setpts=N/30/TB ") + camera_encoding); }},
         {"End to end, from the phone's own H.264", "cpu",
          [](const Venue& venue) { return end_to_end(venue, "-c:v copy"); }},
         {"4K through `unsharp`", "gpu",
@@ -135,7 +130,7 @@ int run(int count, char** arguments) {
     app.add_option("--ffmpeg", venue.ffmpeg, "The FFmpeg to compare with")->default_val("ffmpeg");
     app.add_option("--ffmpeg-opencl", venue.ffmpeg_opencl, "One that has OpenCL filters")->default_val("ffmpeg");
     app.add_option("--device", device, "Its kind decides which work is timed");
-    app.add_option("--only", only, "Only work whose name has this in it");
+    app.add_option("--only", only, "Only work whose name has this in it; or service");
     app.add_option("--rounds", rounds)->check(CLI::PositiveNumber);
     CLI11_PARSE(app, count, arguments);
 
@@ -149,6 +144,9 @@ int run(int count, char** arguments) {
         if (contest.device == description.type && contest.work.find(only) != std::string::npos) {
             hold(contest.work, contest.field(venue), rounds);
         }
+    }
+    if (std::string("service").find(only) != std::string::npos) {
+        measure_service(venue);
     }
     return 0;
 }

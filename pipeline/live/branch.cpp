@@ -1,0 +1,148 @@
+#include "pipeline/live/branch.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <cmath>
+
+namespace vidweir {
+namespace {
+
+constexpr int ticks_per_second = 90000;
+
+Source for_encoder(Source source, std::optional<double> fps) {
+    source.video.time_base = {1, ticks_per_second};
+    if (fps && *fps < source.video.frame_rate.value()) {
+        source.video.frame_rate = simplified({std::llround(*fps * 1000), 1000});
+    }
+    return source;
+}
+
+int64_t next_number() {
+    static std::atomic<int64_t> count = 0;
+    return ++count;
+}
+
+}  // namespace
+
+Branch::Branch(Encoding encoding, Source source, const PixelFormat& input, const VideoFormat& format,
+               std::optional<double> fps, Tally& tally)
+    : encoding_(std::move(encoding)),
+      source_(for_encoder(std::move(source), fps)),
+      input_(input),
+      format_(format),
+      fps_(fps),
+      tally_(tally),
+      encoder_(std::make_unique<VideoEncoder>(encoding_, source_, input_, format_)),
+      number_(next_number()),
+      worker_("encode", [this] { run(); }) {}
+
+Branch::~Branch() {
+    deliveries_.close();
+}
+
+bool Branch::wants(double seconds, double duration) const {
+    return !fps_ || seconds + duration / 2 >= next_due_;
+}
+
+void Branch::hold_audio(const std::vector<Packet>& audio, const std::shared_ptr<const Source>& source) {
+    constexpr size_t most_held = 5000;
+    if (std::exchange(held_source_, source) != source || held_audio_.size() > most_held) {
+        held_audio_.clear();
+    }
+    held_audio_.insert(held_audio_.end(), audio.begin(), audio.end());
+}
+
+void Branch::deliver(Delivery delivery) {
+    if (fps_) {
+        const double interval = 1 / *fps_;
+        next_due_ = (delivery.seconds - next_due_ < interval ? next_due_ : delivery.seconds) + interval;
+        delivery.duration = std::max(delivery.duration, interval);
+    }
+    hold_audio(delivery.audio, delivery.source);
+    delivery.audio = std::exchange(held_audio_, {});
+    ++*backlog_;
+    deliveries_.push(std::move(delivery));
+}
+
+void Branch::end() {
+    ++*backlog_;
+    deliveries_.push(std::nullopt);
+}
+
+void Branch::run() {
+    for (bool goes_on = true; goes_on; --*backlog_) {
+        std::optional<std::optional<Delivery>> next = deliveries_.pop();
+        goes_on = next.has_value();
+        try {
+            if (next && *next) {
+                encode(**next);
+            } else {
+                flush(goes_on);
+            }
+        } catch (const std::exception& failure) {
+            // The next picture gets a fresh encoder.
+            encoder_.reset();
+            if (std::exchange(last_failure_, failure.what()) != failure.what()) {
+                spdlog::error("{}: {}", encoding_.settings().url, failure.what());
+            }
+        }
+    }
+}
+
+void Branch::encode(Delivery& delivery) {
+    Frame frame = delivery.frame.collect();
+    if (!encoder_) {
+        encoder_ = std::make_unique<VideoEncoder>(encoding_, source_, input_, format_);
+        layout_ = nullptr;
+    }
+    const auto is_known = [&](const std::shared_ptr<Sink>& sink) {
+        return std::ranges::any_of(sinks_, [&](const auto& known) { return known.lock() == sink; });
+    };
+    bool as_keyframe = !std::ranges::all_of(delivery.sinks, is_known);
+    if (!layout_ || layout_source_ != delivery.source) {
+        layout_source_ = delivery.source;
+        layout_ = std::make_shared<Layout>(Layout{encoder_->track(), delivery.source->audio, number_});
+        as_keyframe = true;
+    }
+    const bool by_the_clock = !encoding_.codec_options().contains("g");
+    as_keyframe = as_keyframe || (by_the_clock && delivery.seconds + delivery.duration / 2 >= last_keyframe_ + 1);
+    last_keyframe_ = as_keyframe ? delivery.seconds : last_keyframe_;
+    sinks_.assign(delivery.sinks.begin(), delivery.sinks.end());
+
+    frame.time = std::llround(delivery.seconds * ticks_per_second);
+    frame.duration = std::llround(delivery.duration * ticks_per_second);
+    send(encoder_->encode(frame, as_keyframe));
+    if (delivery.received) {
+        tally_.latency_ms.add(1000 * seconds_since(*delivery.received));
+    }
+    for (const auto& sink : delivery.sinks) {
+        for (const Packet& packet : delivery.audio) {
+            sink->send(packet, layout_);
+        }
+    }
+}
+
+void Branch::flush(bool closes_sinks) {
+    if (encoder_ && layout_) {
+        send(encoder_->finish());
+    }
+    encoder_.reset();
+    for (const auto& known : sinks_) {
+        if (const auto sink = known.lock(); sink && closes_sinks) {
+            sink->close_for_now();
+        }
+    }
+}
+
+void Branch::send(std::vector<Packet> video) {
+    for (Packet& packet : video) {
+        packet.track = Sink::video_track;
+        for (const auto& known : sinks_) {
+            if (const auto sink = known.lock()) {
+                sink->send(packet, layout_);
+            }
+        }
+    }
+}
+
+}  // namespace vidweir

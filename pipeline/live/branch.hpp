@@ -1,0 +1,83 @@
+#pragma once
+
+#include "pipeline/compute/executor.hpp"
+#include "pipeline/live/sink.hpp"
+#include "pipeline/live/tally.hpp"
+#include "pipeline/media/encoder.hpp"
+#include "pipeline/stream/queue.hpp"
+
+namespace vidweir {
+
+using Sinks = std::vector<std::shared_ptr<Sink>>;
+
+/// One picture for one encoder.
+struct Delivery {
+    PendingFrame frame;
+    /// On the stream's timeline, as is the audio.
+    double seconds = 0;
+    double duration = 0;
+    std::vector<Packet> audio{};
+    std::shared_ptr<const Source> source{};
+    Sinks sinks{};
+    /// Not for a picture that fills in.
+    std::optional<Clock::time_point> received{};
+};
+
+/// One encoder, on a thread of its own, for all outputs that want the same pictures in the same coding.
+class Branch {
+public:
+    /// Opens the encoder, or throws. `input` is what `format` was chosen for.
+    Branch(Encoding encoding, Source source, const PixelFormat& input, const VideoFormat& format,
+           std::optional<double> fps, Tally& tally);
+    /// Encodes what is queued.
+    ~Branch();
+    Branch(const Branch&) = delete;
+    Branch& operator=(const Branch&) = delete;
+
+    // These are for the stream's filter thread.
+
+    /// Whether a picture at this time is needed for the branch's rate.
+    [[nodiscard]] bool wants(double seconds, double duration) const;
+    [[nodiscard]] bool has_room() { return !deliveries_.is_full(); }
+    void deliver(Delivery delivery);
+    /// Keeps the audio of a picture that it does not get, for the next.
+    void hold_audio(const std::vector<Packet>& audio, const std::shared_ptr<const Source>& source);
+    /// Has the encoder give up all that it holds, and the sinks close.
+    void end();
+
+    /// How many pictures are queued or being encoded. It outlives the branch.
+    [[nodiscard]] std::shared_ptr<const std::atomic<int>> backlog() const { return backlog_; }
+
+private:
+    void run();
+    void encode(Delivery& delivery);
+    void flush(bool closes_sinks);
+    void send(std::vector<Packet> video);
+
+    Encoding encoding_;
+    Source source_;
+    const PixelFormat& input_;
+    VideoFormat format_;
+    std::optional<double> fps_;
+    Tally& tally_;
+    std::shared_ptr<std::atomic<int>> backlog_ = std::make_shared<std::atomic<int>>(0);
+
+    double next_due_ = 0;
+    std::vector<Packet> held_audio_;
+    std::shared_ptr<const Source> held_source_;
+
+    // The thread's own.
+    std::unique_ptr<VideoEncoder> encoder_;
+    int64_t number_;
+    std::shared_ptr<const Source> layout_source_;
+    std::shared_ptr<const Layout> layout_;
+    std::vector<std::weak_ptr<Sink>> sinks_;
+    double last_keyframe_ = 0;
+    std::string last_failure_;
+
+    /// Nothing stands for an end.
+    Queue<std::optional<Delivery>> deliveries_{3};
+    Worker worker_;
+};
+
+}  // namespace vidweir

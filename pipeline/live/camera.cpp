@@ -1,0 +1,198 @@
+#include "pipeline/live/camera.hpp"
+
+#include <cmath>
+
+#include "pipeline/media/location.hpp"
+#include "pipeline/support/error.hpp"
+
+namespace vidweir {
+namespace {
+
+/// Further behind than this, a file carries on from where it is, and a camera skips to its next keyframe.
+constexpr double most_lag = 1;
+
+}  // namespace
+
+std::string_view name_of(State state) {
+    constexpr std::array names{"connecting", "running", "reconnecting", "ended", "failed"};
+    return names.at(static_cast<size_t>(state));
+}
+
+bool is_local(const InputSettings& input) {
+    const auto path = local_path(input.url);
+    std::error_code ignored;
+    return input.format == "lavfi" || input.url.starts_with("test:") || input.url == "-" ||
+           (path && std::filesystem::is_regular_file(*path, ignored));
+}
+
+/// What lasts from the first frame to a failure, and so across the laps of a looped file.
+struct Camera::Connection {
+    std::shared_ptr<const Source> source;
+    /// When the input's time 0 was, or would have been.
+    Clock::time_point origin;
+    Clock::time_point last_release;
+    double last_lag = 0;
+    double lap_start = 0;
+    double last_seconds = 0;
+    double end_seconds = 0;
+    bool is_skipping = false;
+    bool timed_out = false;
+};
+
+Camera::Camera(CameraSettings settings, FrameMemory memory, Mailbox& mailbox, Tally& tally)
+    : settings_(std::move(settings)),
+      memory_(std::move(memory)),
+      mailbox_(mailbox),
+      tally_(tally),
+      worker_("camera", [this] { run(); }) {}
+
+Condition Camera::condition() const {
+    const std::scoped_lock lock(mutex_);
+    return condition_;
+}
+
+void Camera::watch() {
+    if (deadline_.has_passed()) {
+        worker_.nudge();
+    }
+}
+
+void Camera::report(Condition condition) {
+    {
+        const std::scoped_lock lock(mutex_);
+        tally_.reconnects += condition_.state == State::reconnecting && condition.state == State::running ? 1 : 0;
+        condition_ = std::move(condition);
+    }
+    mailbox_.wake();
+}
+
+void Camera::run() {
+    BackOff back_off;
+    while (true) {
+        Connection connection;
+        std::string reason = "the input ended";
+        try {
+            do {
+                connection.lap_start = connection.end_seconds;
+                read(connection);
+            } while (settings_.loop && connection.source->runs_ahead && !stop_.is_raised());
+            if (is_local(settings_.input) && !connection.timed_out) {
+                return report({State::ended});
+            }
+        } catch (const UsageError& mistake) {
+            return report({State::failed, mistake.what()});
+        } catch (const std::exception& failure) {
+            reason = failure.what();
+        }
+        deadline_.clear();
+        if (connection.timed_out) {
+            reason = fmt::format("'{}' sent no video for {} s", settings_.input.url, settings_.timeout_seconds);
+        }
+        if (connection.end_seconds > 1) {
+            back_off.reset();
+        }
+        report({condition().state == State::connecting ? State::connecting : State::reconnecting, reason});
+        if (!stop_.sleep_until(back_off.next_attempt())) {
+            return;
+        }
+    }
+}
+
+void Camera::read(Connection& connection) {
+    const auto allow_time = [this] { deadline_.set(later(Clock::now(), settings_.timeout_seconds)); };
+    allow_time();
+    Input input(settings_.input, memory_, [&] {
+        connection.timed_out = connection.timed_out || deadline_.has_passed();
+        return connection.timed_out || stop_.is_raised();
+    });
+    // Packets that come while the decoder waits for a keyframe are signs of life too.
+    Clock::time_point received;
+    input.on_video_packet([&] {
+        received = Clock::now();
+        allow_time();
+    });
+
+    int damaged = 0;
+    for (allow_time(); std::optional<Decoded> next = input.read();) {
+        tally_.frames_damaged += input.damaged_count() - std::exchange(damaged, input.damaged_count());
+        if (!next->frame) {
+            continue;
+        }
+        const bool is_first = !connection.source;
+        if (is_first) {
+            connection.source = std::make_shared<Source>(input.source());
+            connection.origin = Clock::now();
+            report({State::running});
+        }
+        const Source& source = *connection.source;
+        const double tick = input.source().video.time_base.value();
+        Arrival arrival{*next->frame,
+                        {},
+                        connection.source,
+                        connection.lap_start + static_cast<double>(next->frame->time) * tick,
+                        received};
+        for (const Packet& packet : next->audio) {
+            arrival.audio.push_back(packet.shifted(connection.lap_start));
+        }
+        if (source.runs_ahead) {
+            pace(connection, arrival);
+        } else if (source.has_times) {
+            catch_up(connection, arrival, input);
+        } else {
+            arrival.seconds = seconds_since(connection.origin);
+        }
+        connection.last_seconds = arrival.seconds;
+        connection.end_seconds = arrival.seconds + static_cast<double>(next->frame->duration) * tick;
+        next.reset();
+        ++tally_.frames_in;
+        if (mailbox_.put(std::move(arrival))) {
+            ++tally_.frames_dropped;
+            ++tally_.overruns;
+        }
+        if (is_first && source.runs_ahead) {
+            // A file can wait while its plan is compiled, and so loses nothing.
+            deadline_.clear();
+            while (!mailbox_.is_idle() && stop_.sleep_until(later(Clock::now(), 0.002))) {
+            }
+            connection.last_release = Clock::now();
+            connection.origin = later(Clock::now(), -connection.last_seconds);
+        }
+        allow_time();
+    }
+}
+
+void Camera::pace(Connection& connection, Arrival& arrival) {
+    const double lag = seconds_since(connection.origin) - arrival.seconds;
+    if (connection.end_seconds == 0 || lag > most_lag) {
+        connection.origin = later(connection.origin, lag);
+    }
+    // A frame that is late is followed at one and a half times the rate, which the queues can take.
+    const double soonest = (arrival.seconds - connection.last_seconds) / 1.5;
+    deadline_.clear();
+    stop_.sleep_until(std::max(later(connection.origin, arrival.seconds),
+                               later(connection.last_release, connection.end_seconds == 0 ? 0 : soonest)));
+    arrival.received = connection.last_release = Clock::now();
+}
+
+void Camera::catch_up(Connection& connection, const Arrival& arrival, Input& input) {
+    const double lag = seconds_since(connection.origin) - arrival.seconds;
+    const double gap = arrival.seconds - connection.last_seconds;
+    const bool has_skipped = std::exchange(connection.is_skipping, false);
+    if (has_skipped && gap > 0 && gap < 60) {
+        const int64_t skipped = std::max(0L, std::lround(gap * connection.source->video.frame_rate.value()) - 1);
+        for (std::atomic<int64_t>* count : {&tally_.frames_in, &tally_.frames_dropped, &tally_.overruns}) {
+            *count += skipped;
+        }
+    }
+    // Skipping that gains nothing shows a slow or reset clock, not a backlog.
+    const bool is_clock = has_skipped && lag > connection.last_lag - 0.1;
+    if (connection.end_seconds == 0 || lag < 0 || gap < -most_lag || is_clock) {
+        connection.origin = later(connection.origin, lag);
+    } else if (lag > most_lag) {
+        connection.is_skipping = true;
+        connection.last_lag = lag;
+        input.skip_to_keyframe();
+    }
+}
+
+}  // namespace vidweir

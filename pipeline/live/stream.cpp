@@ -1,0 +1,291 @@
+#include "pipeline/live/stream.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "pipeline/live/no_signal.hpp"
+#include "pipeline/stream/converter.hpp"
+
+namespace vidweir {
+namespace {
+
+void wait_for_backlogs(Wiring& wiring) {
+    const Clock::time_point start = Clock::now();
+    for (const auto& backlog : std::exchange(wiring.backlogs, {})) {
+        while (*backlog > 0 && seconds_since(start) < 1) {
+            std::this_thread::sleep_for(std::chrono::microseconds(200));
+        }
+    }
+}
+
+void end_outputs(const Wiring& wiring) {
+    for (const Wiring::Route& route : wiring.routes) {
+        route.branch->end();
+    }
+}
+
+void count_drop(const Wiring::Route& route, Tally& tally) {
+    ++tally.overruns;
+    for (const auto& sink : route.sinks) {
+        sink->count_dropped_frame();
+    }
+}
+
+}  // namespace
+
+Stream::Stream(std::string name, std::shared_ptr<Device> device, Listener listener)
+    : name_(std::move(name)), device_(std::move(device)), listener_(std::move(listener)) {}
+
+Stream::~Stream() {
+    stop();
+    worker_.reset();
+    if (wiring_) {
+        wiring_->routes.clear();
+        for (const Wiring::Output& output : wiring_->outputs) {
+            output.sink->stop();
+        }
+    }
+}
+
+void Stream::stop() {
+    stopping_ = true;
+    mailbox_.wake();
+    if (const std::scoped_lock lock(mutex_); camera_) {
+        camera_->stop();
+    }
+}
+
+Stream::Change Stream::prepare(const StreamSettings& settings) {
+    std::unique_lock lock(mutex_);
+    const std::shared_ptr<Wiring> before = wiring_;
+    lock.unlock();
+    // Another camera may have another size, which the chain is then not to be judged by.
+    const bool same_camera = before && before->settings.camera == settings.camera;
+    return {make_wiring({name_, settings, before ? before->feed : std::nullopt, before.get(),
+                         same_camera || !before || !before->feed},
+                        device_, tally_),
+            before};
+}
+
+int64_t Stream::commit(Change change) {
+    std::unique_lock rewiring(rewiring_);
+    if (change.made_after.lock() != wiring_) {
+        // The camera changed its format meanwhile.
+        change.wiring =
+            make_wiring({name_, change.wiring->settings, wiring_->feed, wiring_.get(), false}, device_, tally_);
+    }
+    const CameraSettings camera = change.wiring->settings.camera;
+    std::unique_lock lock(mutex_);
+    std::shared_ptr<Wiring> before = std::exchange(wiring_, std::move(change.wiring));
+    const int64_t picture = pictures_;
+    std::shared_ptr<Camera> old_camera = before && before->settings.camera != camera ? std::move(camera_) : nullptr;
+    lock.unlock();
+    rewiring.unlock();
+
+    retire(std::move(old_camera));
+    lock.lock();
+    if (!camera_) {
+        camera_ = std::make_shared<Camera>(camera, memory_for_input(*device_), mailbox_, tally_);
+    }
+    lock.unlock();
+    if (!worker_) {
+        started_ = Clock::now();
+        worker_.emplace("filter", [this] { run(); });
+    }
+    mailbox_.wake();
+    retire(std::move(before));
+    return picture;
+}
+
+Condition Stream::condition() const {
+    const std::scoped_lock lock(mutex_);
+    return condition_;
+}
+
+int64_t Stream::next_picture() const {
+    const std::scoped_lock lock(mutex_);
+    return pictures_;
+}
+
+Stream::Status Stream::status() const {
+    const std::scoped_lock lock(mutex_);
+    Status status{wiring_->settings.priority, wiring_->feed ? std::optional(wiring_->feed->format) : std::nullopt, {}};
+    for (const Wiring::Output& output : wiring_->outputs) {
+        OutputStatus own{output.settings.sink.id, output.sink->status(), output.format, {}};
+        for (int index = 0; index < count_of(wiring_->routes); ++index) {
+            own.encoder = std::ranges::count(wiring_->routes[index].sinks, output.sink) > 0 ? index : own.encoder;
+        }
+        if (!output.fault.empty()) {
+            own.sink.state = "failed";
+            own.sink.reason = output.fault;
+        }
+        status.outputs.push_back(std::move(own));
+    }
+    return status;
+}
+
+void Stream::run() {
+    constexpr double longest_nap = 0.25;
+    while (!stopping_) {
+        try {
+            const Clock::time_point fill_due = tend();
+            if (std::optional<Arrival> arrival = mailbox_.take(std::min(fill_due, later(Clock::now(), longest_nap)))) {
+                pass_on(std::move(*arrival));
+                device_fault_.clear();
+            } else if (Clock::now() >= fill_due) {
+                fill_in();
+            }
+        } catch (const std::exception& failure) {
+            // No picture is better than a wrong one, and the next frame tries again.
+            device_fault_ = failure.what();
+            std::this_thread::sleep_for(std::chrono::milliseconds(20));
+        }
+    }
+    // A change that is being compiled may keep the stream alive past the time for stopping, so files are closed now.
+    std::unique_lock lock(mutex_);
+    const std::shared_ptr<Wiring> wiring = wiring_;
+    lock.unlock();
+    end_outputs(*wiring);
+}
+
+Clock::time_point Stream::tend() {
+    std::unique_lock lock(mutex_);
+    const std::shared_ptr<Wiring> wiring = wiring_;
+    Condition now = camera_ ? camera_->condition() : Condition{};
+    if (camera_) {
+        camera_->watch();
+    }
+    const std::string& fault = wiring->fault.empty() ? device_fault_ : wiring->fault;
+    if (now.state == State::running && !fault.empty()) {
+        now = {State::failed, fault};
+    } else if ((now.state == State::running && !wiring->feed) || (now.state == State::ended && !mailbox_.is_empty())) {
+        now = condition_;
+    }
+    const Condition before = std::exchange(condition_, now);
+    lock.unlock();
+
+    for (const Wiring::Output& output : wiring->outputs) {
+        output.sink->watch();
+    }
+    if (now != before) {
+        const bool is_trouble = !now.reason.empty();
+        spdlog::log(is_trouble ? spdlog::level::warn : spdlog::level::info, "{}: {}{}{}", name_, name_of(now.state),
+                    is_trouble ? ": " : "", now.reason);
+        if (now.state == State::ended) {
+            end_outputs(*wiring);
+        }
+        if (now.state != before.state) {
+            listener_(name_, now);
+        }
+    }
+    // A camera that is simply slow to answer at first gets a moment, and a file all the time that it needs.
+    const bool is_starting = now == Condition{} && pictures_ == 0;
+    const bool is_sound_file = now.reason.empty() && is_local(wiring->settings.camera.input);
+    if (wiring->routes.empty() || now.state == State::ended || is_sound_file) {
+        return Clock::time_point::max();
+    }
+    return is_starting ? later(started_, 3) : clock_.fill_due(now.state == State::running);
+}
+
+std::shared_ptr<Wiring> Stream::take_wiring(const std::function<bool(const Wiring&)>& is_picture) {
+    std::unique_lock lock(mutex_);
+    std::shared_ptr<Wiring> wiring = wiring_;
+    if (!is_picture(*wiring)) {
+        return nullptr;
+    }
+    ++pictures_;
+    lock.unlock();
+    wait_for_backlogs(*wiring);
+    return wiring;
+}
+
+std::shared_ptr<Wiring> Stream::wiring_for(const Feed& feed) {
+    std::unique_lock lock(mutex_);
+    if (wiring_->feed && wiring_->feed->format == feed.format) {
+        return wiring_;
+    }
+    lock.unlock();
+    const std::scoped_lock rewiring(rewiring_);
+    std::shared_ptr<Wiring> wiring =
+        make_wiring({name_, wiring_->settings, feed, wiring_.get(), false}, device_, tally_);
+    lock.lock();
+    const std::shared_ptr<Wiring> before = std::exchange(wiring_, wiring);
+    lock.unlock();
+    return wiring;
+}
+
+void Stream::pass_on(Arrival arrival) {
+    std::shared_ptr<Wiring> wiring = wiring_for({arrival.frame.format, arrival.source});
+    if (!wiring->executor) {
+        ++tally_.frames_dropped;
+        if (Clock::now() >= clock_.fill_due(false)) {
+            fill_in();
+        }
+        return;
+    }
+    const double seconds = clock_.place(arrival);
+    const double duration = clock_.interval();
+    source_ = arrival.source;
+    for (Packet& packet : arrival.audio) {
+        packet = packet.shifted(clock_.offset());
+    }
+    credit_ = std::min(credit_ + share_, 2.0);
+    const bool is_given_up = credit_ < 1;
+    const auto is_blocked = [&](const Wiring::Route& route) {
+        return route.branch->wants(seconds, duration) && !route.branch->has_room();
+    };
+    const std::shared_ptr<Wiring> counted = take_wiring([&](const Wiring& current) {
+        return !is_given_up && current.executor &&
+               (current.routes.empty() || !std::ranges::all_of(current.routes, is_blocked));
+    });
+    if (counted) {
+        wiring = counted;
+        credit_ -= 1;
+        last_picture_.reset();
+        last_picture_ = wiring->executor->submit(arrival.frame).collect();
+        last_made_by_ = wiring;
+        tally_.sent.add(1);
+        if (wiring->routes.empty()) {
+            tally_.latency_ms.add(1000 * seconds_since(arrival.received));
+        }
+    }
+    for (const Wiring::Route& route : wiring->routes) {
+        const bool is_wanted = route.branch->wants(seconds, duration);
+        if (counted && is_wanted && route.branch->has_room()) {
+            route.branch->deliver({route.executor->submit(*last_picture_), seconds, duration, arrival.audio, source_,
+                                   route.sinks, arrival.received});
+        } else {
+            route.branch->hold_audio(arrival.audio, source_);
+            if (is_wanted && !is_given_up) {
+                count_drop(route, tally_);
+            }
+        }
+    }
+    ++(counted ? tally_.frames_out : tally_.frames_dropped);
+}
+
+void Stream::fill_in() {
+    const std::shared_ptr<Wiring> wiring = take_wiring([](const Wiring&) { return true; });
+    // A camera that is only pausing keeps its last picture, unless the filters have changed since that was made.
+    const bool holds = condition().state == State::running && last_picture_ && last_made_by_.lock() == wiring;
+    for (const Wiring::Route& route : wiring->routes) {
+        if (!holds && !*route.no_signal) {
+            *route.no_signal = no_signal_picture(device_, route.format);
+        }
+    }
+    const double seconds = clock_.fill();
+    const double duration = clock_.interval();
+    for (const Wiring::Route& route : wiring->routes) {
+        if (route.branch->wants(seconds, duration) && route.branch->has_room()) {
+            route.branch->deliver(
+                {holds ? route.executor->submit(*last_picture_) : PendingFrame(route.no_signal->value()),
+                 seconds,
+                 duration,
+                 {},
+                 source_,
+                 route.sinks});
+        }
+    }
+    ++tally_.frames_filled;
+}
+
+}  // namespace vidweir

@@ -1,0 +1,208 @@
+#include "pipeline/live/wiring.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "pipeline/filters/chain.hpp"
+#include "pipeline/stream/converter.hpp"
+#include "pipeline/support/error.hpp"
+
+namespace vidweir {
+namespace {
+
+class Builder {
+public:
+    Builder(const WiringRequest& request, const std::shared_ptr<Device>& device, Tally& tally)
+        : request_(request), device_(device), tally_(tally), wiring_(std::make_shared<Wiring>()) {
+        wiring_->settings = request.settings;
+        wiring_->feed = request.feed;
+    }
+
+    std::shared_ptr<Wiring> build() {
+        const std::string path = "streams." + request_.stream;
+        const bool filters_changed =
+            request_.before == nullptr || request_.before->settings.filters != request_.settings.filters;
+        wiring_->fault = attempt(path + ".filters", filters_changed, [&] { plan_stream(); });
+        for (const LiveOutputSettings& settings : request_.settings.outputs) {
+            const std::string place = fmt::format("{}.outputs[{}]", path, wiring_->outputs.size());
+            const Wiring::Output* before = output_before(settings.sink);
+            Wiring::Output& output = wiring_->outputs.emplace_back(
+                before != nullptr ? *before : Wiring::Output{settings, at_place(place, [&] {
+                                                                 return std::make_shared<Sink>(request_.stream,
+                                                                                               settings.sink);
+                                                             })});
+            output.settings = settings;
+            const bool was_sound = before == nullptr || before->fault.empty() || before->settings != settings;
+            output.fault = attempt(place, was_sound, [&] { route(output); });
+            if (!output.fault.empty() && was_sound) {
+                spdlog::error("{}", output.fault);
+            }
+        }
+        note_moves();
+        return wiring_;
+    }
+
+private:
+    /// Returns why `action` failed, where that is not to be thrown.
+    std::string attempt(const std::string& place, bool is_new, const std::function<void()>& action) const {
+        try {
+            at_place(place, action);
+            return {};
+        } catch (const Error& failure) {
+            if (request_.may_refuse && is_new) {
+                throw;
+            }
+            return failure.what();
+        }
+    }
+
+    [[nodiscard]] const Wiring::Output* output_before(const SinkSettings& settings) const {
+        if (request_.before == nullptr) {
+            return nullptr;
+        }
+        const auto found = std::ranges::find_if(request_.before->outputs,
+                                                [&](const auto& it) { return it.settings.sink == settings; });
+        return found == request_.before->outputs.end() ? nullptr : &*found;
+    }
+
+    /// The first launch of a program loads it, which must not hold up a frame.
+    [[nodiscard]] std::unique_ptr<Executor> warm(Plan plan) const {
+        auto executor = std::make_unique<Executor>(device_, std::move(plan));
+        if (!executor->plan().launches.empty()) {
+            executor->submit(device_->pool().frame(executor->plan().input)).collect();
+        }
+        return executor;
+    }
+
+    /// The most common camera, unless the chain cannot take it.
+    [[nodiscard]] VideoFormat guess_through(const VideoFormat& input, const Recipe& recipe) const {
+        try {
+            return make_plan(input, recipe, device_->target()).output;
+        } catch (const UsageError&) {
+            Recipe plain = recipe;
+            plain.chain.clear();
+            return make_plan(input, plain, device_->target()).output;
+        }
+    }
+
+    void plan_stream() {
+        const Recipe recipe{request_.settings.filters};
+        filtered_ = untagged_format(pixel_format("yuv420p"), {1280, 720});
+        if (!request_.feed) {
+            filtered_ = guess_through(filtered_, recipe);
+            return;
+        }
+        wiring_->executor = warm(make_plan(request_.feed->format, recipe, device_->target()));
+        filtered_ = wiring_->executor->plan().output;
+    }
+
+    /// Whether pictures in `kept` lose nothing against those in `natural`.
+    static bool does_as_well(const VideoFormat& kept, const VideoFormat& natural) {
+        const auto shape = [](const VideoFormat& it) {
+            return it.pixel_aspect.numerator == 0 ? Ratio{1, 1} : it.pixel_aspect;
+        };
+        return kept.size == natural.size && shape(kept) == shape(natural) &&
+               kept.pixels->depth == natural.pixels->depth && kept.pixels->subsampling == natural.pixels->subsampling &&
+               kept.pixels->family == natural.pixels->family;
+    }
+
+    void choose_format(Wiring::Output& output, const VideoFormat& natural, const std::string& identity) const {
+        const bool is_real = wiring_->executor != nullptr;
+        const bool chain_resized = output.is_settled && request_.before->feed->format == request_.feed->format &&
+                                   natural.size != output.natural_size;
+        if (!output.is_settled || (chain_resized && output.sink->follows_size())) {
+            output.format = natural;
+            output.chosen_for = filtered_.pixels;
+            // Joining a running encoder spares a second one, and spares those who watch "no signal" a reconnection.
+            for (const Wiring::Route& old : routes_before()) {
+                const bool reopens_anyway = !old.executor && (!source().audio.empty() || source().video.display_matrix);
+                if (old.identity == identity && does_as_well(old.format, natural) && !reopens_anyway) {
+                    output.format = old.format;
+                    output.chosen_for = old.chosen_for;
+                }
+            }
+        }
+        output.natural_size = natural.size;
+        output.is_settled = is_real;
+    }
+
+    void route(Wiring::Output& output) {
+        const bool is_real = wiring_->executor != nullptr;
+        const Encoding& encoding = output.sink->encoding();
+        const Recipe recipe = encoding.suit({output.settings.filters}, filtered_);
+        const std::string coding = fmt::format("{} {}", encoding.encoder_identity(), output.settings.fps.value_or(0));
+        const std::string identity = coding + to_json(output.settings.filters).dump();
+        if (is_real) {
+            choose_format(output, make_plan(filtered_, recipe, device_->target()).output, identity);
+        } else if (!output.is_settled && output.sink->is_recording()) {
+            // It has nothing to write yet, but a mistake in its options should be refused now.
+            const VideoEncoder trial(encoding, source(), *filtered_.pixels, guess_through(filtered_, recipe));
+            return;
+        } else if (!output.format) {
+            choose_format(output, guess_through(filtered_, recipe), identity);
+        }
+
+        auto same = std::ranges::find_if(
+            wiring_->routes, [&](const auto& it) { return it.identity == identity && it.format == output.format; });
+        if (same == wiring_->routes.end()) {
+            Wiring::Route route{identity, coding, output.format.value(), output.chosen_for, {}};
+            if (is_real) {
+                route.executor = warm(make_plan(filtered_, pinned_to(recipe, route.format), device_->target()));
+            }
+            attach_branch(route, output);
+            same = wiring_->routes.insert(same, std::move(route));
+        }
+        same->sinks.push_back(output.sink);
+    }
+
+    void attach_branch(Wiring::Route& route, const Wiring::Output& output) const {
+        for (const Wiring::Route& old : routes_before()) {
+            const bool is_free = std::ranges::count(wiring_->routes, old.branch, &Wiring::Route::branch) == 0;
+            const bool is_its_own =
+                old.identity == route.identity || (old.coding == route.coding && old.sinks == Sinks{output.sink});
+            if (is_free && is_its_own && old.format == route.format) {
+                route.branch = old.branch;
+                route.no_signal = old.no_signal;
+                return;
+            }
+        }
+        route.branch = std::make_shared<Branch>(output.sink->encoding(), source(), *output.chosen_for, route.format,
+                                                output.settings.fps, tally_);
+    }
+
+    void note_moves() {
+        for (const Wiring::Route& old : routes_before()) {
+            const auto has_taken_a_sink = [&](const Wiring::Route& route) {
+                return route.branch != old.branch &&
+                       std::ranges::find_first_of(route.sinks, old.sinks) != route.sinks.end();
+            };
+            if (std::ranges::any_of(wiring_->routes, has_taken_a_sink)) {
+                wiring_->backlogs.push_back(old.branch->backlog());
+            }
+        }
+    }
+
+    [[nodiscard]] std::span<const Wiring::Route> routes_before() const {
+        return request_.before != nullptr ? std::span(request_.before->routes) : std::span<const Wiring::Route>{};
+    }
+
+    [[nodiscard]] const Source& source() const { return *(request_.feed ? request_.feed->source : unknown_source()); }
+
+    const WiringRequest& request_;
+    const std::shared_ptr<Device>& device_;
+    Tally& tally_;
+    std::shared_ptr<Wiring> wiring_;
+    VideoFormat filtered_;
+};
+
+}  // namespace
+
+std::shared_ptr<Wiring> make_wiring(const WiringRequest& request, const std::shared_ptr<Device>& device, Tally& tally) {
+    return Builder(request, device, tally).build();
+}
+
+const std::shared_ptr<const Source>& unknown_source() {
+    static const auto source = std::make_shared<const Source>(Source{untagged_video_track({30, 1})});
+    return source;
+}
+
+}  // namespace vidweir

@@ -1,0 +1,68 @@
+#include "service/control/fleet.hpp"
+
+#include "pipeline/support/error.hpp"
+
+namespace vidweir {
+namespace {
+
+/// All at once, since each may wait a second for a network peer.
+void finish_all(std::vector<std::shared_ptr<Stream>> streams) {
+    std::vector<std::jthread> finishers;
+    finishers.reserve(streams.size());
+    for (std::shared_ptr<Stream>& stream : streams) {
+        finishers.emplace_back(retire<Stream>, std::move(stream));
+    }
+}
+
+}  // namespace
+
+const Stream& Fleet::View::stream(const std::string& name) const {
+    static_cast<void>(configuration->stream(name));
+    return **std::ranges::find(streams, name, &Stream::name);
+}
+
+Fleet::Fleet(std::shared_ptr<Device> device, Stream::Listener listener)
+    : device_(std::move(device)), listener_(std::move(listener)) {}
+
+Fleet::~Fleet() {
+    finish_all(std::move(current_.streams));
+}
+
+Fleet::View Fleet::view() const {
+    const std::scoped_lock lock(mutex_);
+    return current_;
+}
+
+std::map<std::string, int64_t> Fleet::apply(Configuration next) {
+    View before = view();
+    if (before.configuration &&
+        (next.device != before.configuration->device || next.socket != before.configuration->socket)) {
+        throw UsageError("{}: this cannot change while vidweir runs; restart it",
+                         next.socket != before.configuration->socket ? "control.socket" : "device");
+    }
+    View after{std::make_shared<const Configuration>(std::move(next)), {}};
+    std::vector<std::pair<Stream*, Stream::Change>> changes;
+    for (const auto& [name, settings] : after.configuration->streams) {
+        const auto old = std::ranges::find(before.streams, name, &Stream::name);
+        const bool is_new = old == before.streams.end();
+        Stream& stream =
+            *after.streams.emplace_back(is_new ? std::make_shared<Stream>(name, device_, listener_) : *old);
+        if (is_new || before.configuration->stream(name) != settings) {
+            changes.emplace_back(&stream, stream.prepare(settings));
+        }
+    }
+
+    std::erase_if(before.streams, [&](const auto& stream) { return std::ranges::count(after.streams, stream) > 0; });
+    std::map<std::string, int64_t> pictures;
+    for (auto& [stream, change] : changes) {
+        pictures[stream->name()] = stream->commit(std::move(change));
+    }
+    {
+        const std::scoped_lock lock(mutex_);
+        current_ = std::move(after);
+    }
+    finish_all(std::move(before.streams));
+    return pictures;
+}
+
+}  // namespace vidweir

@@ -1,0 +1,178 @@
+#include "service/control/methods.hpp"
+
+#include "pipeline/filters/catalogue.hpp"
+#include "pipeline/filters/chain.hpp"
+#include "pipeline/support/error.hpp"
+#include "pipeline/support/names.hpp"
+#include "service/configuration/document_file.hpp"
+#include "service/control/reports.hpp"
+
+namespace vidweir {
+namespace {
+
+/// Applies the configuration that results when `edit` has changed one stream's part of the document.
+Json change_stream(const Controlled& controlled, const std::string& name,
+                   const std::function<void(Json&, const StreamSettings&)>& edit) {
+    const std::shared_ptr<const Configuration> configuration = controlled.fleet.view().configuration;
+    const StreamSettings& settings = configuration->stream(name);
+    Json document = configuration->document;
+    edit(document["streams"][name], settings);
+    const auto pictures = controlled.fleet.apply(read_configuration(std::move(document)));
+    return {
+        {"frame", pictures.contains(name) ? pictures.at(name) : controlled.fleet.view().stream(name).next_picture()}};
+}
+
+/// Where the item with this id is in a list.
+template <class Item, class IdOf>
+size_t index_of(const std::vector<Item>& items, const std::string& id, const IdOf& id_of) {
+    std::vector<std::string> ids;
+    std::ranges::transform(items, std::back_inserter(ids), id_of);
+    const auto found = std::ranges::find(ids, id);
+    if (found == ids.end()) {
+        throw UsageError("id: there is none called {}; {}", shown(id),
+                         ids.empty() ? "the stream has none" : suggest(id, ids));
+    }
+    return found - ids.begin();
+}
+
+/// Writes the ids that were implied, so that they stay with their outputs when the list changes.
+Json& outputs_with_ids(Json& stream, const StreamSettings& settings) {
+    Json& outputs = stream["outputs"];
+    for (size_t index = 0; index < settings.outputs.size(); ++index) {
+        outputs[index]["id"] = settings.outputs[index].sink.id;
+    }
+    return outputs;
+}
+
+Json add_stream(const Controlled& controlled, const Json& given) {
+    Json stream = given;
+    stream.erase("name");
+    const std::string name = given["name"];
+    Json document = controlled.fleet.view().configuration->document;
+    if (document["streams"].contains(name)) {
+        throw UsageError("name: there is a stream called {} already; choose another, or remove it first", shown(name));
+    }
+    document["streams"][name] = std::move(stream);
+    controlled.fleet.apply(read_configuration(std::move(document)));
+    return {{"name", name}};
+}
+
+Json remove_stream(const Controlled& controlled, const Json& given) {
+    const std::shared_ptr<const Configuration> configuration = controlled.fleet.view().configuration;
+    static_cast<void>(configuration->stream(given["name"]));
+    Json document = configuration->document;
+    document["streams"].erase(given["name"].get<std::string>());
+    controlled.fleet.apply(read_configuration(std::move(document)));
+    return given;
+}
+
+Json set_filters(const Controlled& controlled, const Json& given) {
+    return change_stream(controlled, given["stream"],
+                         [&](Json& stream, const auto&) { stream["filters"] = given["filters"]; });
+}
+
+Json update_filter(const Controlled& controlled, const Json& given) {
+    if (!given["params"].is_object()) {
+        throw UsageError(R"(params: give an object, such as {{"sigma": 2}})");
+    }
+    return change_stream(controlled, given["stream"], [&](Json& stream, const StreamSettings& settings) {
+        const size_t index = index_of(settings.filters, given["id"], [](const Filter& filter) { return filter.id; });
+        if (!stream["filters"].is_array()) {
+            stream["filters"] = to_json(settings.filters);
+        }
+        stream["filters"][index].merge_patch(given["params"]);
+    });
+}
+
+Json add_output(const Controlled& controlled, const Json& given) {
+    Json result = change_stream(controlled, given["stream"], [&](Json& stream, const StreamSettings& settings) {
+        outputs_with_ids(stream, settings).push_back(given["output"]);
+    });
+    result["id"] = controlled.fleet.view().configuration->stream(given["stream"]).outputs.back().sink.id;
+    return result;
+}
+
+Json remove_output(const Controlled& controlled, const Json& given) {
+    return change_stream(controlled, given["stream"], [&](Json& stream, const StreamSettings& settings) {
+        const size_t index = index_of(settings.outputs, given["id"], [](const auto& output) { return output.sink.id; });
+        outputs_with_ids(stream, settings).erase(index);
+    });
+}
+
+const std::filesystem::path& file_of(const Controlled& controlled) {
+    if (!controlled.file) {
+        throw UsageError("this service was started without a file; write what config.get gives to one, and serve that");
+    }
+    return *controlled.file;
+}
+
+Json save(const Controlled& controlled, const Json& /*given*/) {
+    save_document(controlled.fleet.view().configuration->document, file_of(controlled));
+    return {{"file", file_of(controlled).string()}};
+}
+
+Json list_streams(const Controlled& controlled, const Json& /*given*/) {
+    Json list = Json::array();
+    for (const auto& stream : controlled.fleet.view().streams) {
+        list.push_back(summary_of(*stream));
+    }
+    return list;
+}
+
+Json stats(const Controlled& controlled, const Json& given) {
+    const Fleet::View view = controlled.fleet.view();
+    const Stream& stream = view.stream(given["stream"]);
+    return stats_of(stream, controlled.governor.is_overloaded(stream));
+}
+
+Json get_filters(const Controlled& controlled, const Json& given) {
+    return to_json(controlled.fleet.view().configuration->stream(given["stream"]).filters);
+}
+
+/// The connection notes the subscription once this has accepted it.
+Json subscribe(const Controlled& controlled, const Json& given) {
+    if (given.contains("stream")) {
+        static_cast<void>(controlled.fleet.view().configuration->stream(given["stream"]));
+    }
+    return {{"subscribed", true}};
+}
+
+}  // namespace
+
+Json reload(const Controlled& controlled) {
+    Json changed = Json::array();
+    for (const auto& [name, picture] : controlled.fleet.apply(read_configuration(load_document(file_of(controlled))))) {
+        changed.push_back(name);
+    }
+    return {{"changed", std::move(changed)}};
+}
+
+const std::vector<Method>& control_methods() {
+    static const std::vector<Method> methods = []() -> std::vector<Method> {
+        const Parameter name = Parameter::text("name", "The stream's name");
+        const Parameter stream = Parameter::text("stream", "The stream's name");
+        const Parameter id = Parameter::text("id", "The filter's or output's id");
+        return {
+            {"streams.list", {}, false, list_streams},
+            {"streams.add", {{name}, {{"input"}, {"filters"}, {"outputs"}, {"priority"}}, {"name"}}, true, add_stream},
+            {"streams.remove", {{name}, {}, {"name"}}, true, remove_stream},
+            {"filters.get", {{stream}, {}, {"stream"}}, false, get_filters},
+            {"filters.set", {{stream}, {{"filters"}}, {"stream", "filters"}}, true, set_filters},
+            {"filters.update", {{stream, id}, {{"params"}}, {"stream", "id", "params"}}, true, update_filter},
+            {"filters.catalog", {}, false, [](const Controlled&, const Json&) { return describe_catalogue(); }},
+            {"outputs.add", {{stream}, {{"output"}}, {"stream", "output"}}, true, add_output},
+            {"outputs.remove", {{stream, id}, {}, {"stream", "id"}}, true, remove_output},
+            {"stats", {{stream}, {}, {"stream"}}, false, stats},
+            {"subscribe", {{stream}}, false, subscribe},
+            {"config.get",
+             {},
+             false,
+             [](const Controlled& it, const Json&) { return it.fleet.view().configuration->document; }},
+            {"config.save", {}, true, save},
+            {"config.reload", {}, true, [](const Controlled& it, const Json&) { return reload(it); }},
+        };
+    }();
+    return methods;
+}
+
+}  // namespace vidweir

@@ -1,0 +1,70 @@
+#include "service/control/reports.hpp"
+
+#include <cmath>
+
+namespace vidweir {
+namespace {
+
+Json state_of(std::string_view state, const std::string& reason) {
+    Json object{{"state", state}};
+    if (!reason.empty()) {
+        object["error"] = reason;
+    }
+    return object;
+}
+
+Json described(const std::optional<VideoFormat>& format) {
+    return format
+               ? Json{{"width", format->size.width}, {"height", format->size.height}, {"pix_fmt", format->pixels->name}}
+               : Json();
+}
+
+double rounded(double value) {
+    return std::round(value * 100) / 100;
+}
+
+}  // namespace
+
+Json summary_of(const Stream& stream) {
+    const Condition condition = stream.condition();
+    const Stream::Status status = stream.status();
+    Json summary{{"name", stream.name()}};
+    summary.update(state_of(name_of(condition.state), condition.reason));
+    summary.update({{"priority", status.priority}, {"input", described(status.input)}, {"outputs", Json::array()}});
+    for (const Stream::OutputStatus& output : status.outputs) {
+        Json& own = summary["outputs"].emplace_back(Json{{"id", output.id}});
+        own.update(state_of(output.sink.state, output.sink.reason));
+        own.update({{"picture", described(output.format)},
+                    {"encoder", output.encoder ? Json(*output.encoder) : Json()},
+                    {"frames_written", output.sink.frames_written},
+                    {"frames_dropped", output.sink.frames_dropped},
+                    {"bytes", output.sink.bytes}});
+    }
+    return summary;
+}
+
+Json stats_of(const Stream& stream, bool is_overloaded) {
+    const Tally& tally = stream.tally();
+    Json stats = summary_of(stream);
+    stats.update(
+        {{"frames_in", tally.frames_in.load()},
+         {"frames_out", tally.frames_out.load()},
+         {"frames_dropped", tally.frames_dropped.load()},
+         {"frames_filled", tally.frames_filled.load()},
+         {"frames_damaged", tally.frames_damaged.load()},
+         {"reconnects", tally.reconnects.load()},
+         {"fps", rounded(tally.sent.per_second())},
+         {"latency_ms",
+          {{"p50", rounded(tally.latency_ms.percentile(0.5))}, {"p99", rounded(tally.latency_ms.percentile(0.99))}}},
+         {"overloaded", is_overloaded},
+         {"share", rounded(stream.share())}});
+    return stats;
+}
+
+Json state_event(const std::string& stream, const Condition& condition) {
+    Json event{{"type", "state"}, {"stream", stream}};
+    event.update(state_of(name_of(condition.state), condition.reason));
+    return event;
+}
+
+}  // namespace vidweir

@@ -1,0 +1,166 @@
+#include <spdlog/spdlog.h>
+#include <sys/signalfd.h>
+
+#include <csignal>
+#include <utility>
+
+#include <boost/asio/posix/stream_descriptor.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/thread_pool.hpp>
+
+#include "pipeline/compute/checked_device.hpp"
+#include "pipeline/support/error.hpp"
+#include "service/commands.hpp"
+#include "service/compile_helper.hpp"
+#include "service/configuration/document_file.hpp"
+#include "service/control/reports.hpp"
+#include "service/control/socket_server.hpp"
+#include "service/logging.hpp"
+
+namespace vidweir::commands {
+namespace {
+
+namespace asio = boost::asio;
+
+/// Blocks the signals in this thread and all that it starts, and returns a descriptor that they can be read from. No
+/// handler is involved, so none that an OpenCL driver installs can get in the way.
+int take_signals() {
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (const int number : {SIGPIPE, SIGXFSZ, SIGINT, SIGTERM, SIGHUP}) {
+        sigaddset(&signals, number);
+    }
+    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+    sigdelset(&signals, SIGPIPE);
+    sigdelset(&signals, SIGXFSZ);
+    return signalfd(-1, &signals, SFD_CLOEXEC);
+}
+
+/// A name lookup or a compilation cannot be interrupted, and neither is a reason to miss the deadline for stopping.
+void exit_soon_at_the_latest() {
+    std::thread([] {
+        std::this_thread::sleep_for(std::chrono::milliseconds(2500));
+        spdlog::warn("stopping without waiting for what is stuck");
+        std::_Exit(0);
+    }).detach();
+}
+
+Json document_for(const ServeArguments& arguments) {
+    Json document = arguments.file ? load_document(*arguments.file) : Json::object();
+    if (!arguments.file) {
+        Json& stream =
+            document["streams"]["main"] = {{"input", {{"url", arguments.input}}}, {"filters", arguments.filters}};
+        for (const std::string& url : arguments.outputs) {
+            stream["outputs"].push_back({{"url", url}});
+        }
+        document["device"] = arguments.device;
+        document["control"]["socket"] = arguments.socket;
+    }
+    return document;
+}
+
+class Service {
+public:
+    Service(const Configuration& configuration, std::optional<std::filesystem::path> file)
+        : signals_(context_, take_signals()),
+          server_(std::in_place, context_, configuration.socket,
+                  [this](std::string_view text, Subscription subscription, SocketServer::Reply reply) {
+                      answer(RpcMessage(text), std::move(subscription), std::move(reply));
+                  }),
+          fleet_(compile_in_children(open_checked_device(configuration.device)),
+                 [this](const std::string& stream, const Condition& condition) {
+                     publish(state_event(stream, condition));
+                 }),
+          controlled_{fleet_, governor_, std::move(file)} {
+        spdlog::info("using {}; the control socket is {}", describe(fleet_.device()), configuration.socket);
+        fleet_.apply(configuration);
+    }
+
+    void run() {
+        await_signal();
+        govern();
+        context_.run();
+        exit_soon_at_the_latest();
+        server_.reset();
+        // Outputs are finished now, in case a change that is under way takes too long.
+        for (const auto& stream : fleet_.view().streams) {
+            stream->stop();
+        }
+        changes_.stop();
+        changes_.join();
+    }
+
+private:
+    void publish(Json event) {
+        asio::post(context_, [this, event = std::move(event)] { server_->publish(event); });
+    }
+
+    void answer(RpcMessage message, Subscription subscription, SocketServer::Reply reply) {
+        if (!message.has_change()) {
+            const std::string text = message.answer(controlled_, subscription);
+            return reply(text, subscription);
+        }
+        asio::post(changes_, [this, message = std::move(message), subscription, reply = std::move(reply)]() mutable {
+            const std::string text = message.answer(controlled_, subscription);
+            asio::post(context_, [text, subscription, reply = std::move(reply)] { reply(text, subscription); });
+        });
+    }
+
+    void await_signal() {
+        signals_.async_read_some(asio::buffer(&signal_, sizeof signal_), [this](boost::system::error_code, size_t) {
+            if (signal_.ssi_signo != SIGHUP) {
+                return context_.stop();
+            }
+            asio::post(changes_, [this] {
+                try {
+                    spdlog::info("reloaded; streams that changed: {}", reload(controlled_)["changed"].dump());
+                } catch (const std::exception& failure) {
+                    spdlog::error("not reloaded, so all stays as it was: {}", failure.what());
+                }
+            });
+            await_signal();
+        });
+    }
+
+    void govern() {
+        governor_.review(fleet_.view().streams);
+        timer_.expires_after(Governor::period);
+        timer_.async_wait([this](boost::system::error_code) { govern(); });
+    }
+
+    asio::io_context context_;
+    asio::posix::stream_descriptor signals_;
+    signalfd_siginfo signal_{};
+    asio::steady_timer timer_{context_};
+    std::optional<SocketServer> server_;
+    Fleet fleet_;
+    Governor governor_;
+    Controlled controlled_;
+    asio::thread_pool changes_{1};
+};
+
+}  // namespace
+
+void serve(const ServeArguments& arguments) {
+    if (arguments.file.has_value() == !arguments.input.empty()) {
+        throw UsageError("serve needs a configuration file or --input; see 'vidweir serve --help'");
+    }
+    const Configuration configuration = read_configuration(document_for(arguments));
+    log_with_times();
+    let_launches_overlap();
+    Service(configuration, arguments.file).run();
+    spdlog::info("stopped");
+}
+
+void check(const std::string& file) {
+    const Configuration configuration = read_configuration(load_document(file));
+    socket_endpoint(configuration.socket);
+    const size_t count = configuration.streams.size();
+    fmt::print("{} is valid: {} stream{}\n", file, count, count == 1 ? "" : "s");
+}
+
+void schema() {
+    fmt::print("{}\n", configuration_schema().dump(2));
+}
+
+}  // namespace vidweir::commands
