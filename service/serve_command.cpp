@@ -2,7 +2,6 @@
 #include <sys/signalfd.h>
 
 #include <csignal>
-#include <utility>
 
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/post.hpp>

@@ -31,6 +31,8 @@ struct Camera::Connection {
     /// When the input's time 0 was, or would have been.
     Clock::time_point origin;
     Clock::time_point last_release;
+    /// What came after the latest frame.
+    std::vector<Packet> audio;
     double last_lag = 0;
     double lap_start = 0;
     double last_seconds = 0;
@@ -115,6 +117,9 @@ void Camera::read(Connection& connection) {
     int damaged = 0;
     for (allow_time(); std::optional<Decoded> next = input.read();) {
         tally_.frames_damaged += input.damaged_count() - std::exchange(damaged, input.damaged_count());
+        for (const Packet& packet : next->audio) {
+            connection.audio.push_back(packet.shifted(connection.lap_start));
+        }
         if (!next->frame) {
             continue;
         }
@@ -131,9 +136,7 @@ void Camera::read(Connection& connection) {
                         connection.source,
                         connection.lap_start + static_cast<double>(next->frame->time) * tick,
                         received};
-        for (const Packet& packet : next->audio) {
-            arrival.audio.push_back(packet.shifted(connection.lap_start));
-        }
+        arrival.audio = std::exchange(connection.audio, {});
         if (source.runs_ahead) {
             pace(connection, arrival);
         } else if (source.has_times) {

@@ -3,12 +3,15 @@
 extern "C" {
 #include <libavcodec/bsf.h>
 }
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <spdlog/spdlog.h>
 
 #include <cmath>
 #include <filesystem>
 
 #include "pipeline/media/audio.hpp"
+#include "pipeline/media/location.hpp"
 #include "pipeline/media/versions.hpp"
 
 namespace vidweir {
@@ -36,6 +39,16 @@ OwnedPacket shifted_copy(const Packet& packet, AVRational time_base) {
         *time += *time == AV_NOPTS_VALUE ? 0 : std::llround(packet.shift / av_q2d(time_base));
     }
     return copy;
+}
+
+/// Otherwise the end of a frame waits up to 40 ms for an acknowledgement. libavformat neither does this for RTSP nor
+/// tells which socket is its own, but every TCP socket of ours is the better for it.
+void send_without_delay() {
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
+        const int on = 1;
+        setsockopt(std::stoi(entry.path().filename()), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+    }
 }
 
 /// Nothing is held back for long, and a file is whole up to its last second at any moment.
@@ -190,7 +203,7 @@ Muxer::Muxer(const Encoding& encoding, const std::string& url, const Track& vide
     const bool live = encoding.settings().live;
     if (live) {
         set_live_defaults(encoding, options);
-        state.interleaves = url.starts_with("file:");
+        state.interleaves = local_path(url).has_value();
     }
     if (writes_pictures(encoding) && (live || !writes_numbered_files(encoding))) {
         state.takes_one_picture = !live && !url.starts_with("pipe:");
@@ -204,6 +217,9 @@ Muxer::Muxer(const Encoding& encoding, const std::string& url, const Track& vide
         }
     }
     state.check_write(avformat_write_header(context, options.address()));
+    if (live && !local_path(url)) {
+        send_without_delay();
+    }
     const OwnedCodec encoder(allocated(avcodec_alloc_context3(&encoding.codec())));
     options.refuse_unknown(encoding.muxer_options(), {encoder.get(), context});
 }

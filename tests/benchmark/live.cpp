@@ -94,7 +94,7 @@ void measure_delays(const Venue& venue, const Relay& relay) {
 void measure_changes(const Venue& venue, const Relay& relay) {
     const Folder folder;
     Service service(folder, configuration_of(venue, stream_from(relay.rtsp("camera"), relay.rtsp("changed"))),
-                    "export VIDWEIR_CACHE=cache");
+                    "unset POCL_CACHE_DIR; export VIDWEIR_CACHE=cache");
     service.await_more("/frames_out", 90);
     const int64_t dropped = service.stats()["frames_dropped"];
     const auto set_chain = [&](const std::string& chain) {
@@ -151,12 +151,14 @@ void measure_service(const Venue& venue) {
     }
     output_of(venue.folder,
               fmt::format("{} -v error -y -stream_loop -1 -i '{}' -an -frames:v 180 -vf "
-                          "\"setpts=N/30/TB,drawbox=t=fill:c=black:enable='eq(mod(n,90),45)'\" {} camera.mp4",
+                          "\"setpts=N/30/TB,drawbox=t=fill:c=black:enable='between(mod(n,91),45,46)'\" {} camera.mp4",
                           venue.ffmpeg, venue.footage, camera_encoding));
     const Relay relay;
-    const Process camera(venue.folder,
-                         "exec ffmpeg -v error -re -stream_loop -1 -i camera.mp4 -c copy -rtsp_transport tcp -f rtsp " +
-                             relay.rtsp("camera"));
+    // FFmpeg's RTSP would send in bursts, where a camera sends evenly.
+    const Process camera(
+        venue.folder,
+        "exec ffmpeg -v error -re -stream_loop -1 -i camera.mp4 -c copy -tcp_nodelay 1 -flush_packets 1 -f flv " +
+            relay.rtmp("camera"));
     relay.await_publication("camera");
     measure_delays(venue, relay);
     fmt::print("\n| the service | measured |\n| --- | --- |\n");

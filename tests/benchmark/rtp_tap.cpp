@@ -3,6 +3,8 @@
 #include <sys/socket.h>
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 #include <span>
 
 namespace vidweir::benchmark {
@@ -68,29 +70,32 @@ std::vector<RtpTap::Passage> RtpTap::finish() {
 }
 
 std::vector<double> delays_between(const std::vector<RtpTap::Passage>& in, const std::vector<RtpTap::Passage>& out) {
-    constexpr size_t warm_up = 150;
+    constexpr size_t warm_up = 240;
     constexpr int half_a_frame = 1500;
-    const auto smallest = [](std::span<const RtpTap::Passage> run) {
-        return std::ranges::min(run, {}, &RtpTap::Passage::bytes);
-    };
+    constexpr ptrdiff_t most_frames_late = 40;
     if (out.size() < 2 * warm_up) {
         throw std::runtime_error("too few frames came out");
     }
-    const RtpTap::Passage black_out = smallest(std::span(out).subspan(warm_up));
-    const auto after = std::ranges::upper_bound(in, black_out.time, {}, &RtpTap::Passage::time);
-    const RtpTap::Passage black_in = smallest({after - std::min<ptrdiff_t>(50, after - in.begin()), after});
-
-    std::vector<double> delays;
-    for (const RtpTap::Passage& left : std::span(out).subspan(warm_up)) {
-        const auto came = std::ranges::find_if(in, [&](const auto& it) {
-            return std::abs(static_cast<int32_t>((it.stamp - black_in.stamp) - (left.stamp - black_out.stamp))) <
-                   half_a_frame;
-        });
-        if (came != in.end()) {
-            delays.push_back(std::chrono::duration<double, std::milli>(left.time - came->time).count());
+    // Programs start their clocks anew, so each recent frame is tried as the one that a given frame was made from.
+    const RtpTap::Passage& anchor = out[warm_up];
+    const auto after = std::ranges::upper_bound(in, anchor.time, {}, &RtpTap::Passage::time);
+    std::map<double, std::vector<double>> by_misfit;
+    for (const RtpTap::Passage& origin : std::span(after - std::min(most_frames_late, after - in.begin()), after)) {
+        std::vector<double> delays;
+        double misfit = 0;
+        for (const RtpTap::Passage& left : std::span(out).subspan(warm_up)) {
+            const auto came = std::ranges::find_if(in, [&](const auto& it) {
+                return std::abs(static_cast<int32_t>((it.stamp - origin.stamp) - (left.stamp - anchor.stamp))) <
+                       half_a_frame;
+            });
+            if (came != in.end()) {
+                delays.push_back(std::chrono::duration<double, std::milli>(left.time - came->time).count());
+                misfit += std::pow(std::log(static_cast<double>(came->bytes) / static_cast<double>(left.bytes)), 2);
+            }
         }
+        by_misfit[misfit / static_cast<double>(delays.size())] = delays;
     }
-    return delays;
+    return by_misfit.begin()->second;
 }
 
 }  // namespace vidweir::benchmark

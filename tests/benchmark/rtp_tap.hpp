@@ -31,8 +31,8 @@ private:
     std::jthread thread_;
 };
 
-/// The milliseconds that each frame took from the one tap to the other. The footage must have a black frame now and
-/// then, further apart than any delay: being tiny on both sides, it shows which frames are the same.
+/// The milliseconds that each frame took from the one tap to the other. Frames are matched by the pattern of their
+/// sizes, so the footage needs a black frame now and then.
 std::vector<double> delays_between(const std::vector<RtpTap::Passage>& in, const std::vector<RtpTap::Passage>& out);
 
 }  // namespace vidweir::benchmark

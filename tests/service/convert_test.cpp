@@ -169,7 +169,7 @@ TEST_CASE("compiled programs are kept on disk, and damaged ones are built again"
     const Folder folder;
     make_clip(folder, "in.y4m");
     const std::string convert =
-        "VIDWEIR_CACHE=cache vidweir convert in.y4m - --format rawvideo --filters sobel | md5sum";
+        "env -u POCL_CACHE_DIR VIDWEIR_CACHE=cache vidweir convert in.y4m - --format rawvideo --filters sobel | md5sum";
     const std::string list = "stat -c '%n %i %s' cache/*.program";
     const std::string result = output_of(folder, convert);
     const std::string programs = output_of(folder, list);
