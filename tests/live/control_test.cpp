@@ -22,12 +22,11 @@ TEST_CASE("each change shows whole from the frame that its reply names, and no f
     Service service(
         folder,
         R"({"streams": {"main": {"input": {"url": "color=black:s=64x48:r=20", "format": "lavfi"}, "filters": "adjust",
-        "outputs": [{"url": "out.raw", "format": "rawvideo", "pix_fmt": "gray"}]}}})");
+        "outputs": [{"url": "out.raw", "format": "rawvideo", "pix_fmt": "gray"}]}}})",
+        "export VIDWEIR_CACHE=cache");
     service.await_more("/frames_out", 2);
     std::map<int64_t, int> grey_from{{0, 0}};
-    const auto programs = [&] {
-        return output_of(folder, "ls \"${VIDWEIR_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/vidweir}\"");
-    };
+    const auto programs = [&] { return output_of(folder, "ls cache"); };
     const std::string compiled = programs();
     for (int grey = 1; grey <= 200; ++grey) {
         const json change{{"stream", "main"}, {"id", "adjust"}, {"params", {{"brightness", grey / 255.0}}}};
