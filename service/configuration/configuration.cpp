@@ -59,7 +59,7 @@ struct Sections {
          Parameter::number("segment_seconds", "A new file this often", {}, 1, 604800),
          Parameter::number("keep_hours", "Older segments are removed", {}, 0.0001, 1e6)},
         {{"bitrate",
-          {{"description", "Bits a second, such as 2500000, \"2500k\" or \"2.5M\""}, {"type", {"number", "string"}}}},
+          {{"description", R"(Bits a second, such as 2500000, "2500k" or "2.5M")"}, {"type", {"number", "string"}}}},
          {"filters", reference_to("chain")}});
     Section stream{
         {Parameter::integer("priority", "With too little CPU, lower numbers lose frames first", 0, -1000, 1000)},
