@@ -7,6 +7,27 @@
 #include "pipeline/support/secrets.hpp"
 
 namespace vidweir {
+namespace {
+
+/// Whether a variable stands where an address has its password or its key. A short one in the path is a mere name.
+bool hides_a_secret(const std::string& before, std::string_view value, const std::string& after) {
+    constexpr size_t shortest_key = 7;
+    const size_t scheme_end = before.find("://");
+    if (scheme_end == std::string::npos || before.starts_with("file:")) {
+        return false;
+    }
+    const bool is_in_path = before.find('/', scheme_end + 3) != std::string::npos;
+    const bool is_password =
+        before.find(':', scheme_end + 3) != std::string::npos && after.find('@') != std::string::npos;
+    return is_password || (is_in_path && value.size() >= shortest_key);
+}
+
+/// Clients go by these, so a stream that is named like a secret keeps its name.
+bool is_label(const std::string& key) {
+    return key == "name" || key == "stream" || key == "id" || key == "state" || key == "type";
+}
+
+}  // namespace
 
 std::string expanded(const std::string& text) {
     std::string result;
@@ -28,10 +49,7 @@ std::string expanded(const std::string& text) {
             throw UsageError("the environment variable {} is not set; set it, or write its value here", name);
         }
         result += text.substr(done, start - done);
-        // After the host, or where a password goes, a variable is there to hide something.
-        if (const size_t host = result.find("://");
-            host != std::string::npos && !result.starts_with("file:") &&
-            (result.find('/', host + 3) != std::string::npos || text.find('@', end) != std::string::npos)) {
+        if (hides_a_secret(result, value, text.substr(end))) {
             keep_secret(value);
         }
         result += value;
@@ -74,7 +92,7 @@ Json without_secrets(Json document) {
             Json& value = item.value();
             const std::string text = value.is_string() ? value.get<std::string>() : "";
             const bool is_variable = text.starts_with("${") && text.find('}') == text.size() - 1;
-            if (!is_variable) {
+            if (!is_variable && !(value.is_string() && is_label(item.key()))) {
                 value =
                     is_secret_key(item.key()) && value.is_primitive() ? Json("***") : without_secrets(std::move(value));
             }

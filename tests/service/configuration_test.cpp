@@ -62,6 +62,12 @@ TEST_CASE("variables are read from the environment, and passwords need no escape
           R"({"password":"***","note":"it is ***"})");
 }
 
+TEST_CASE("a stream that is named like its key keeps its name in replies") {
+    expanded("rtmp://relay.example/live/front-door");
+    CHECK(without_secrets(Json{{"name", "front-door"}, {"error", "no front-door"}}).dump() ==
+          R"({"name":"front-door","error":"no ***"})");
+}
+
 TEST_CASE("files saved on Windows read like any other") {
     const Folder folder;
     folder.write("plain", "// é\n{\"device\": \"é\"}\n");
