@@ -8,10 +8,11 @@ target_compile_options(vidweir_tests PRIVATE -O1)
 add_dependencies(vidweir_tests vidweir)
 
 include(doctest)
-set(properties TIMEOUT 900 ENVIRONMENT VIDWEIR_CACHE=${PROJECT_BINARY_DIR}/kernel-cache SKIP_REGULAR_EXPRESSION SKIPPED)
-doctest_discover_tests(vidweir_tests TEST_SPEC --source-file-exclude=*/live/* PROPERTIES ${properties})
+set(properties TIMEOUT 900 ENVIRONMENT VIDWEIR_CACHE=${PROJECT_BINARY_DIR}/kernel-cache SKIP_REGULAR_EXPRESSION SKIPPED
+               FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+doctest_discover_tests(vidweir_tests TEST_SPEC * --source-file-exclude=*/live/* PROPERTIES ${properties})
 # These play video at its own rate, and would lose frames beside a test that keeps every core busy.
-doctest_discover_tests(vidweir_tests TEST_SPEC --source-file=*/live/* PROPERTIES ${properties} RUN_SERIAL ON)
+doctest_discover_tests(vidweir_tests TEST_SPEC * --source-file=*/live/* PROPERTIES ${properties} RUN_SERIAL ON)
 
 if(VIDWEIR_BENCHMARK)
     add_subdirectory(benchmark)

@@ -106,7 +106,7 @@ TEST_CASE("bad requests and a client that never reads harm nothing") {
     CHECK(service.stop().status == 0);
 }
 
-TEST_CASE("the socket is private; a stale one is replaced and a live one is not") {
+TEST_CASE("the socket is private, and replaces a stale one but not a live one") {
     const Folder folder;
     {
         Service first(folder, pattern, "umask 0");
