@@ -31,6 +31,9 @@ std::string_view mend_for(int status) {
     if (status == AVERROR_HTTP_UNAUTHORIZED || status == AVERROR_HTTP_FORBIDDEN) {
         return "check the user and the password";
     }
+    if (status == AVERROR_PROTOCOL_NOT_FOUND) {
+        return "check the address, or use an FFmpeg that has this protocol";
+    }
     if (status == AVERROR(EACCES)) {
         return "check its permissions";
     }
