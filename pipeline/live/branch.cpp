@@ -33,7 +33,7 @@ Branch::Branch(Encoding encoding, Source source, const PixelFormat& input, const
       fps_(fps),
       tally_(tally),
       encoder_(std::make_unique<VideoEncoder>(encoding_, source_, input_, format_)),
-      number_(next_number()),
+
       worker_("encode", [this] { run(); }) {}
 
 Branch::~Branch() {
@@ -98,11 +98,11 @@ void Branch::encode(Delivery& delivery) {
     const auto is_known = [&](const std::shared_ptr<Sink>& sink) {
         return std::ranges::any_of(sinks_, [&](const auto& known) { return known.lock() == sink; });
     };
-    bool as_keyframe = !std::ranges::all_of(delivery.sinks, is_known);
-    if (!layout_ || layout_source_ != delivery.source) {
+    // A sink that joins may come from a newer encoder, so it needs a newer layout as well as a keyframe.
+    bool as_keyframe = !layout_ || layout_source_ != delivery.source || !std::ranges::all_of(delivery.sinks, is_known);
+    if (as_keyframe) {
         layout_source_ = delivery.source;
-        layout_ = std::make_shared<Layout>(Layout{encoder_->track(), delivery.source->audio, number_});
-        as_keyframe = true;
+        layout_ = std::make_shared<Layout>(Layout{encoder_->track(), delivery.source->audio, next_number()});
     }
     const bool by_the_clock = !encoding_.codec_options().contains("g");
     as_keyframe = as_keyframe || (by_the_clock && delivery.seconds + delivery.duration / 2 >= last_keyframe_ + 1);

@@ -68,7 +68,6 @@ private:
 
     // The thread's own.
     std::unique_ptr<VideoEncoder> encoder_;
-    int64_t number_;
     std::shared_ptr<const Source> layout_source_;
     std::shared_ptr<const Layout> layout_;
     std::vector<std::weak_ptr<Sink>> sinks_;

@@ -63,8 +63,8 @@ void Sink::send(const Packet& packet, const std::shared_ptr<const Layout>& layou
         awaits_keyframe_ = true;
     }
     // An encoder that it has left may still be giving up its last frames.
-    const bool is_stale = layout->encoder < newest_encoder_;
-    newest_encoder_ = std::max(newest_encoder_, layout->encoder);
+    const bool is_stale = layout->number < newest_layout_;
+    newest_layout_ = std::max(newest_layout_, layout->number);
     if (is_stale || (awaits_keyframe_ && !packet.is_keyframe)) {
         status_.frames_dropped += is_video ? 1 : 0;
         return;

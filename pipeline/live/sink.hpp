@@ -13,8 +13,8 @@ namespace vidweir {
 struct Layout {
     Track video;
     std::vector<Track> audio;
-    /// Later encoders have higher numbers.
-    int64_t encoder = 0;
+    /// Later layouts have higher numbers.
+    int64_t number = 0;
 };
 
 struct SinkStatus {
@@ -83,7 +83,7 @@ private:
     std::condition_variable changed_;
     std::deque<Item> items_;
     size_t queued_bytes_ = 0;
-    int64_t newest_encoder_ = 0;
+    int64_t newest_layout_ = 0;
     bool awaits_keyframe_ = true;
     bool stopping_ = false;
     SinkStatus status_;

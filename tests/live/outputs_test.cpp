@@ -52,6 +52,17 @@ TEST_CASE("outputs share an encoder, have their own rates and filters, and follo
                     "| xargs") == "1 31");
 }
 
+TEST_CASE("an output that followed a new size can rejoin the encoder that it left") {
+    const Folder folder;
+    Service service(folder, pattern_to(R"({"url": "keeps.mp4"}, {"url": "follows.ts"})"));
+    for (const char* chain : {"", "scale=80:60", ""}) {
+        service.control().call("filters.set", {{"stream", "main"}, {"filters", chain}});
+        service.await_more("/frames_out", 15);
+    }
+    REQUIRE(service.stop().status == 0);
+    CHECK(frames_in(folder, "follows.ts") == frames_in(folder, "keeps.mp4"));
+}
+
 TEST_CASE("a recording survives SIGKILL, and a restart never overwrites it") {
     const Folder folder;
     const std::string configuration = pattern_to(R"({"url": "take.mp4"}, {"url": "take.mkv"})");
