@@ -15,7 +15,6 @@ struct Placement {
     int64_t unit = 1;
 
     [[nodiscard]] double ratio() const { return static_cast<double>(step) / static_cast<double>(unit); }
-    [[nodiscard]] bool is_whole_shift() const { return step == unit && start % unit == 0; }
 };
 
 /// A weight for each distance from the output position, in source samples; nothing counts beyond `reach`.

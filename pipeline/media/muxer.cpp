@@ -19,10 +19,6 @@ namespace {
 
 constexpr const char* fragmented = "frag_keyframe+empty_moov+delay_moov+default_base_moof";
 
-bool writes_pictures(const Encoding& encoding) {
-    return std::string_view(encoding.muxer().name) == "image2";
-}
-
 struct CloseOutput {
     void operator()(AVFormatContext* context) const {
         if ((context->oformat->flags & AVFMT_NOFILE) == 0) {
@@ -98,7 +94,7 @@ struct Stream {
 
 bool writes_numbered_files(const Encoding& encoding) {
     const std::string name = std::filesystem::path(encoding.settings().url).filename();
-    return writes_pictures(encoding) && av_filename_number_test(name.c_str()) != 0;
+    return encoding.muxer_is("image2") && av_filename_number_test(name.c_str()) != 0;
 }
 
 struct Muxer::State {
@@ -205,7 +201,7 @@ Muxer::Muxer(const Encoding& encoding, const std::string& url, const Track& vide
         set_live_defaults(encoding, options);
         state.interleaves = local_path(url).has_value();
     }
-    if (writes_pictures(encoding) && (live || !writes_numbered_files(encoding))) {
+    if (encoding.muxer_is("image2") && (live || !writes_numbered_files(encoding))) {
         state.takes_one_picture = !live && !url.starts_with("pipe:");
         options.set_default("update", "1");
     }

@@ -24,17 +24,6 @@ public:
         return !closed_;
     }
 
-    /// Never waits. False if the queue is full or closed, and then the item is untouched.
-    bool offer(Item&& item) {
-        const std::scoped_lock lock(mutex_);
-        const bool fits = !closed_ && items_.size() < capacity_;
-        if (fits) {
-            items_.push_back(std::move(item));
-            changed_.notify_all();
-        }
-        return fits;
-    }
-
     [[nodiscard]] bool is_full() {
         const std::scoped_lock lock(mutex_);
         return items_.size() >= capacity_;
