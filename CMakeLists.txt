@@ -25,6 +25,7 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(spdlog REQUIRED)
+pkg_check_modules(Prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 pkg_check_modules(FFmpeg REQUIRED IMPORTED_TARGET libavcodec libavdevice libavformat libavutil libswresample libswscale)
 
 # Each folder is a library, which links only to those before it.
@@ -36,7 +37,21 @@ function(vidweir_library folder)
     target_link_libraries(vidweir_${name} ${ARGN})
 endfunction()
 
-add_subdirectory(kernels)
+# A library whose one function gives the text of a folder's files.
+function(vidweir_embedded folder function pattern)
+    cmake_path(GET folder FILENAME name)
+    file(GLOB_RECURSE paths CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/${folder} ${folder}/${pattern})
+    foreach(path IN LISTS paths)
+        set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${path})
+        file(READ ${folder}/${path} text)
+        string(APPEND entries "{\"${path}\", R\"embedded(${text})embedded\"},\n")
+    endforeach()
+    configure_file(pipeline/support/embedded.cpp.in ${name}.cpp @ONLY)
+    add_library(vidweir_${name} STATIC ${PROJECT_BINARY_DIR}/${name}.cpp)
+endfunction()
+
+vidweir_embedded(kernels kernel_sources *.cl)
+vidweir_embedded(service/console console_files *)
 vidweir_library(pipeline/support PUBLIC fmt::fmt Threads::Threads)
 vidweir_library(pipeline/video PUBLIC vidweir_support)
 vidweir_library(pipeline/graph PUBLIC vidweir_video)
@@ -47,8 +62,8 @@ vidweir_library(pipeline/media PUBLIC vidweir_plan PRIVATE PkgConfig::FFmpeg spd
 # An FFmpeg from outside the system may bring a newer C++ library, which is found at run time.
 target_link_options(vidweir_media INTERFACE LINKER:--allow-shlib-undefined)
 vidweir_library(pipeline/stream PUBLIC vidweir_compute vidweir_media PRIVATE spdlog::spdlog)
-vidweir_library(pipeline/live PUBLIC vidweir_stream PRIVATE spdlog::spdlog)
-vidweir_library(service PUBLIC vidweir_live spdlog::spdlog PRIVATE Boost::headers CLI11::CLI11)
+vidweir_library(pipeline/live PUBLIC vidweir_stream PkgConfig::Prometheus PRIVATE spdlog::spdlog)
+vidweir_library(service PUBLIC vidweir_live spdlog::spdlog PRIVATE vidweir_console Boost::headers CLI11::CLI11)
 target_compile_definitions(vidweir_service PRIVATE VIDWEIR_VERSION="${PROJECT_VERSION}")
 
 add_executable(vidweir service/main.cpp)

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <map>
 #include <string_view>
 
 namespace vidweir {
 
-/// The text of a file under kernels/, as it was when the program was built. Throws if there is none.
-std::string_view kernel_source(std::string_view path);
+/// The text of each file under kernels/, by its path from there, as it was when the program was built.
+const std::map<std::string_view, std::string_view>& kernel_sources();
 
 }  // namespace vidweir

@@ -84,6 +84,10 @@ void add_serve_command(CLI::App& app, commands::ServeArguments& given) {
           serve.add_option("--filters", given.filters, "Its chain"),
           serve.add_option("--output", given.outputs, "An address or a file; may be repeated")->allow_extra_args(false),
           serve.add_option("--socket", given.socket, "The control socket")->default_val(default_socket),
+          serve
+              .add_option("--listen", given.listen,
+                          "For the console and HTTP; tokens come from VIDWEIR_TOKEN and VIDWEIR_VIEW_TOKEN")
+              ->type_name("HOST:PORT"),
           serve.add_option("--device", given.device, "The OpenCL device")}) {
         option->excludes(file);
     }

@@ -26,6 +26,7 @@ struct ServeArguments {
     std::string filters;
     std::vector<std::string> outputs;
     std::string socket;
+    std::optional<std::string> listen;
     std::string device = "auto";
 };
 

@@ -1,11 +1,10 @@
 #include <spdlog/spdlog.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 
 #include <csignal>
 
 #include <boost/asio/posix/stream_descriptor.hpp>
-#include <boost/asio/post.hpp>
-#include <boost/asio/thread_pool.hpp>
 
 #include "pipeline/compute/checked_device.hpp"
 #include "pipeline/support/error.hpp"
@@ -14,6 +13,7 @@
 #include "service/configuration/document_file.hpp"
 #include "service/control/reports.hpp"
 #include "service/control/socket_server.hpp"
+#include "service/http/server.hpp"
 #include "service/logging.hpp"
 
 namespace vidweir::commands {
@@ -44,6 +44,14 @@ void exit_soon_at_the_latest() {
     }).detach();
 }
 
+/// The usual soft limit is less than viewers, clients and outputs can come to.
+void allow_all_descriptors() {
+    if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
 Json document_for(const ServeArguments& arguments) {
     Json document = arguments.file ? load_document(*arguments.file) : Json::object();
     if (!arguments.file) {
@@ -54,6 +62,15 @@ Json document_for(const ServeArguments& arguments) {
         }
         document["device"] = arguments.device;
         document["control"]["socket"] = arguments.socket;
+        if (arguments.listen) {
+            document["http"]["listen"] = *arguments.listen;
+            for (const auto& [key, variable] :
+                 {std::pair{"token", "VIDWEIR_TOKEN"}, {"view_token", "VIDWEIR_VIEW_TOKEN"}}) {
+                if (std::getenv(variable) != nullptr) {
+                    document["http"][key] = fmt::format("${{{}}}", variable);
+                }
+            }
+        }
     }
     return document;
 }
@@ -62,17 +79,20 @@ class Service {
 public:
     Service(const Configuration& configuration, std::optional<std::filesystem::path> file)
         : signals_(context_, take_signals()),
-          server_(std::in_place, context_, configuration.socket,
-                  [this](std::string_view text, Subscription subscription, SocketServer::Reply reply) {
-                      answer(RpcMessage(text), std::move(subscription), std::move(reply));
-                  }),
+          socket_(std::in_place, context_, configuration.socket, switchboard_),
           fleet_(compile_in_children(open_checked_device(configuration.device)),
                  [this](const std::string& stream, const Condition& condition) {
-                     publish(state_event(stream, condition));
+                     switchboard_.publish(state_event(stream, condition));
                  }),
           controlled_{fleet_, governor_, std::move(file)} {
+        if (configuration.http) {
+            http_.emplace(context_, *configuration.http, switchboard_, controlled_);
+        }
         spdlog::info("using {}; the control socket is {}", describe(fleet_.device()), configuration.socket);
         fleet_.apply(configuration);
+        if (http_) {
+            spdlog::info("the console is at {}", http_->url());
+        }
     }
 
     void run() {
@@ -80,37 +100,22 @@ public:
         govern();
         context_.run();
         exit_soon_at_the_latest();
-        server_.reset();
+        socket_.reset();
+        http_.reset();
         // Outputs are finished now, in case a change that is under way takes too long.
         for (const auto& stream : fleet_.view().streams) {
             stream->stop();
         }
-        changes_.stop();
-        changes_.join();
+        switchboard_.close();
     }
 
 private:
-    void publish(Json event) {
-        asio::post(context_, [this, event = std::move(event)] { server_->publish(event); });
-    }
-
-    void answer(RpcMessage message, Subscription subscription, SocketServer::Reply reply) {
-        if (!message.has_change()) {
-            const std::string text = message.answer(controlled_, subscription);
-            return reply(text, subscription);
-        }
-        asio::post(changes_, [this, message = std::move(message), subscription, reply = std::move(reply)]() mutable {
-            const std::string text = message.answer(controlled_, subscription);
-            asio::post(context_, [text, subscription, reply = std::move(reply)] { reply(text, subscription); });
-        });
-    }
-
     void await_signal() {
         signals_.async_read_some(asio::buffer(&signal_, sizeof signal_), [this](boost::system::error_code, size_t) {
             if (signal_.ssi_signo != SIGHUP) {
                 return context_.stop();
             }
-            asio::post(changes_, [this] {
+            switchboard_.queue([this] {
                 try {
                     spdlog::info("reloaded; streams that changed: {}", reload(controlled_)["changed"].dump());
                 } catch (const std::exception& failure) {
@@ -131,11 +136,12 @@ private:
     asio::posix::stream_descriptor signals_;
     signalfd_siginfo signal_{};
     asio::steady_timer timer_{context_};
-    std::optional<SocketServer> server_;
+    Switchboard switchboard_{context_, controlled_};
+    std::optional<SocketServer> socket_;
+    std::optional<HttpServer> http_;
     Fleet fleet_;
     Governor governor_;
     Controlled controlled_;
-    asio::thread_pool changes_{1};
 };
 
 }  // namespace
@@ -147,6 +153,7 @@ void serve(const ServeArguments& arguments) {
     const Configuration configuration = read_configuration(document_for(arguments));
     log_with_times();
     let_launches_overlap();
+    allow_all_descriptors();
     Service(configuration, arguments.file).run();
     spdlog::info("stopped");
 }

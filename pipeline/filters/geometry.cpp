@@ -42,6 +42,7 @@ void scale_picture(Picture& picture, Size size, const std::string& method) {
             scale_along(*channel, axis, along(from, axis), along(size, axis), method);
         }
     }
+    picture.note_move(Mapping::stretch(from, size));
     picture.pixel_aspect = simplified({picture.pixel_aspect.numerator * from.width * size.height,
                                        picture.pixel_aspect.denominator * from.height * size.width});
 }
@@ -92,6 +93,7 @@ void crop(Picture& picture, const Filter& filter) {
         throw UsageError("{}x{} at {},{} does not fit in the {}x{} picture; make it smaller or move it",
                          std::max(1, to.width), std::max(1, to.height), x, y, from.width, from.height);
     }
+    picture.note_move(Mapping::shift(-x, -y));
     for (Channel* channel : picture.channels()) {
         for (const auto& [axis, start] : {std::pair{Axis::x, x}, {Axis::y, y}}) {
             const int spacing = channel->grid(axis).spacing;
@@ -114,6 +116,9 @@ void flip(Picture& picture, const Filter& filter) {
     for (const auto& [axis, other] : {std::pair{Axis::y, "horizontal"}, {Axis::x, "vertical"}}) {
         if (direction != other) {
             const int length = along(picture.size(), axis);
+            const double end = length;
+            picture.note_move(axis == Axis::x ? Mapping{{-1, 0}, {0, 1}, {end, 0}}
+                                              : Mapping{{1, 0}, {0, -1}, {0, end}});
             for (Channel* channel : picture.channels()) {
                 resample(*channel, axis, length, {-1, along(channel->signal.size(), axis) - 1}, windows::nearest(1));
             }

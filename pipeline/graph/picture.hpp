@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/graph/mapping.hpp"
 #include "pipeline/graph/signal.hpp"
 #include "pipeline/video/video_format.hpp"
 
@@ -31,6 +32,8 @@ struct Picture {
     std::vector<Channel> colours;
     std::optional<Channel> alpha{};
     Ratio pixel_aspect{};
+    /// Where the points of the chain's input have got to.
+    Mapping from_source{};
 
     [[nodiscard]] Size size() const { return colours.front().signal.size(); }
 
@@ -40,6 +43,8 @@ struct Picture {
     [[nodiscard]] std::span<Channel> tones() { return std::span(colours).first(family == Family::rgb ? 3 : 1); }
 
     [[nodiscard]] Signal luma() const;
+    /// Notes that its points have moved.
+    void note_move(const Mapping& move) { from_source = from_source.then(move); }
     void become_grey(const Signal& luma);
 
     void become_rgb(ChromaUpsampling upsampling);

@@ -32,12 +32,16 @@ Branch::Branch(Encoding encoding, Source source, const PixelFormat& input, const
       format_(format),
       fps_(fps),
       tally_(tally),
-      encoder_(std::make_unique<VideoEncoder>(encoding_, source_, input_, format_)),
 
       worker_("encode", [this] { run(); }) {}
 
 Branch::~Branch() {
     deliveries_.close();
+}
+
+void Branch::open() {
+    encoder_ = std::make_unique<VideoEncoder>(encoding_, source_, input_, format_);
+    layout_ = nullptr;
 }
 
 bool Branch::wants(double seconds, double duration) const {
@@ -90,16 +94,16 @@ void Branch::run() {
 }
 
 void Branch::encode(Delivery& delivery) {
+    const Clock::time_point start = Clock::now();
     Frame frame = delivery.frame.collect();
+    tally_.time(Step::convert, start);
     if (!encoder_) {
-        encoder_ = std::make_unique<VideoEncoder>(encoding_, source_, input_, format_);
-        layout_ = nullptr;
+        open();
     }
-    const auto is_known = [&](const std::shared_ptr<Sink>& sink) {
-        return std::ranges::any_of(sinks_, [&](const auto& known) { return known.lock() == sink; });
-    };
-    // A sink that joins may come from a newer encoder, so it needs a newer layout as well as a keyframe.
-    bool as_keyframe = !layout_ || layout_source_ != delivery.source || !std::ranges::all_of(delivery.sinks, is_known);
+    const auto is_known = [&](const std::shared_ptr<Receiver>& receiver) { return receivers_.contains(receiver); };
+    // A receiver that joins may come from a newer encoder, so it needs a newer layout as well as a keyframe.
+    bool as_keyframe =
+        !layout_ || layout_source_ != delivery.source || !std::ranges::all_of(delivery.receivers, is_known);
     if (as_keyframe) {
         layout_source_ = delivery.source;
         layout_ = std::make_shared<Layout>(Layout{encoder_->track(), delivery.source->audio, next_number()});
@@ -107,39 +111,41 @@ void Branch::encode(Delivery& delivery) {
     const bool by_the_clock = !encoding_.codec_options().contains("g");
     as_keyframe = as_keyframe || (by_the_clock && delivery.seconds + delivery.duration / 2 >= last_keyframe_ + 1);
     last_keyframe_ = as_keyframe ? delivery.seconds : last_keyframe_;
-    sinks_.assign(delivery.sinks.begin(), delivery.sinks.end());
+    receivers_ = {delivery.receivers.begin(), delivery.receivers.end()};
 
     frame.time = std::llround(delivery.seconds * ticks_per_second);
     frame.duration = std::llround(delivery.duration * ticks_per_second);
+    const Clock::time_point converted = Clock::now();
     send(encoder_->encode(frame, as_keyframe));
+    tally_.time(Step::encode, converted);
     if (delivery.received) {
-        tally_.latency_ms.add(1000 * seconds_since(*delivery.received));
+        tally_.time(Step::total, *delivery.received);
     }
-    for (const auto& sink : delivery.sinks) {
+    for (const auto& receiver : delivery.receivers) {
         for (const Packet& packet : delivery.audio) {
-            sink->send(packet, layout_);
+            receiver->send(packet, layout_);
         }
     }
 }
 
-void Branch::flush(bool closes_sinks) {
+void Branch::flush(bool closes_receivers) {
     if (encoder_ && layout_) {
         send(encoder_->finish());
     }
     encoder_.reset();
-    for (const auto& known : sinks_) {
-        if (const auto sink = known.lock(); sink && closes_sinks) {
-            sink->close_for_now();
+    for (const auto& known : receivers_) {
+        if (const auto receiver = known.lock(); receiver && closes_receivers) {
+            receiver->close_for_now();
         }
     }
 }
 
 void Branch::send(std::vector<Packet> video) {
     for (Packet& packet : video) {
-        packet.track = Sink::video_track;
-        for (const auto& known : sinks_) {
-            if (const auto sink = known.lock()) {
-                sink->send(packet, layout_);
+        packet.track = Receiver::video_track;
+        for (const auto& known : receivers_) {
+            if (const auto receiver = known.lock()) {
+                receiver->send(packet, layout_);
             }
         }
     }

@@ -1,14 +1,15 @@
 #pragma once
 
+#include <set>
+
 #include "pipeline/compute/executor.hpp"
-#include "pipeline/live/sink.hpp"
+#include "pipeline/live/receiver.hpp"
 #include "pipeline/live/tally.hpp"
 #include "pipeline/media/encoder.hpp"
 #include "pipeline/stream/queue.hpp"
+#include "pipeline/stream/worker.hpp"
 
 namespace vidweir {
-
-using Sinks = std::vector<std::shared_ptr<Sink>>;
 
 /// One picture for one encoder.
 struct Delivery {
@@ -18,7 +19,7 @@ struct Delivery {
     double duration = 0;
     std::vector<Packet> audio{};
     std::shared_ptr<const Source> source{};
-    Sinks sinks{};
+    Receivers receivers{};
     /// Not for a picture that fills in.
     std::optional<Clock::time_point> received{};
 };
@@ -26,13 +27,16 @@ struct Delivery {
 /// One encoder, on a thread of its own, for all outputs that want the same pictures in the same coding.
 class Branch {
 public:
-    /// Opens the encoder, or throws. `input` is what `format` was chosen for.
+    /// `input` is what `format` was chosen for.
     Branch(Encoding encoding, Source source, const PixelFormat& input, const VideoFormat& format,
            std::optional<double> fps, Tally& tally);
     /// Encodes what is queued.
     ~Branch();
     Branch(const Branch&) = delete;
     Branch& operator=(const Branch&) = delete;
+
+    /// Opens the encoder, or throws. Otherwise it is opened for the first picture.
+    void open();
 
     // These are for the stream's filter thread.
 
@@ -42,7 +46,7 @@ public:
     void deliver(Delivery delivery);
     /// Keeps the audio of a picture that it does not get, for the next.
     void hold_audio(const std::vector<Packet>& audio, const std::shared_ptr<const Source>& source);
-    /// Has the encoder give up all that it holds, and the sinks close.
+    /// Has the encoder give up all that it holds, and the receivers close.
     void end();
 
     /// How many pictures are queued or being encoded. It outlives the branch.
@@ -51,7 +55,7 @@ public:
 private:
     void run();
     void encode(Delivery& delivery);
-    void flush(bool closes_sinks);
+    void flush(bool closes_receivers);
     void send(std::vector<Packet> video);
 
     Encoding encoding_;
@@ -70,7 +74,7 @@ private:
     std::unique_ptr<VideoEncoder> encoder_;
     std::shared_ptr<const Source> layout_source_;
     std::shared_ptr<const Layout> layout_;
-    std::vector<std::weak_ptr<Sink>> sinks_;
+    std::set<std::weak_ptr<Receiver>, std::owner_less<>> receivers_;
     double last_keyframe_ = 0;
     std::string last_failure_;
 

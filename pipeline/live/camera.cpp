@@ -123,6 +123,7 @@ void Camera::read(Connection& connection) {
         if (!next->frame) {
             continue;
         }
+        tally_.time(Step::decode, received);
         const bool is_first = !connection.source;
         if (is_first) {
             connection.source = std::make_shared<Source>(input.source());

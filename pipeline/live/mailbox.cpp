@@ -6,6 +6,7 @@ bool Mailbox::put(Arrival arrival) {
     constexpr size_t capacity = 2;
     constexpr size_t most_audio = 500;
     const std::scoped_lock lock(mutex_);
+    arrival.queued = Clock::now();
     arrivals_.push_back(std::move(arrival));
     changed_.notify_all();
     if (arrivals_.size() <= capacity) {

@@ -16,6 +16,7 @@ struct Arrival {
     std::shared_ptr<const Source> source;
     double seconds = 0;
     Clock::time_point received{};
+    Clock::time_point queued{};
 };
 
 /// The double buffer between a camera and its stream. When it is full the oldest frame goes, and its audio stays.

@@ -34,11 +34,12 @@ bool same_audio(const Layout& a, const Layout& b) {
 
 }  // namespace
 
-Sink::Sink(const std::string& stream, SinkSettings settings)
+Sink::Sink(const std::string& stream, SinkSettings settings, Tally& tally)
     : name_(stream + "." + settings.id),
       settings_(std::move(settings)),
       encoding_(settings_.output),
       recordings_(recordings_for(name_, settings_, encoding_)),
+      tally_(tally),
       worker_("output", [this] { run(); }) {}
 
 Sink::~Sink() {
@@ -160,7 +161,9 @@ void Sink::write(const Item& item) {
         audio_fits_ = same_audio(*opened_for_, *current_);
     }
     if (muxer_ && is_video) {
+        const Clock::time_point start = Clock::now();
         muxer_->write_video(packet.shifted(-origin_));
+        tally_.time(Step::write, start);
     } else if (muxer_ && audio_fits_ && packet.seconds >= origin_) {
         muxer_->write_audio(packet.shifted(-origin_));
     }

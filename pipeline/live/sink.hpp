@@ -3,19 +3,13 @@
 #include <deque>
 
 #include "pipeline/live/patience.hpp"
+#include "pipeline/live/receiver.hpp"
 #include "pipeline/live/recordings.hpp"
+#include "pipeline/live/tally.hpp"
 #include "pipeline/media/muxer.hpp"
 #include "pipeline/stream/worker.hpp"
 
 namespace vidweir {
-
-/// The tracks that packets belong to.
-struct Layout {
-    Track video;
-    std::vector<Track> audio;
-    /// Later layouts have higher numbers.
-    int64_t number = 0;
-};
 
 struct SinkStatus {
     /// "waiting", "running" or "reconnecting".
@@ -28,12 +22,12 @@ struct SinkStatus {
 
 /// Writes packets to one place, on a thread of its own. If it is slow or fails, it drops its own packets, tries again,
 /// and resumes at a keyframe. Nothing is opened before the first packet.
-class Sink {
+class Sink : public Receiver {
 public:
     /// Throws a UsageError if the settings make no sense.
-    Sink(const std::string& stream, SinkSettings settings);
+    Sink(const std::string& stream, SinkSettings settings, Tally& tally);
     /// Writes what is queued and finishes the output, unless the network holds that up.
-    ~Sink();
+    ~Sink() override;
     Sink(const Sink&) = delete;
     Sink& operator=(const Sink&) = delete;
 
@@ -43,20 +37,16 @@ public:
     /// Whether its receivers cope with a change of the picture's size.
     [[nodiscard]] bool follows_size() const;
 
-    /// Never waits. Video is track -1.
-    void send(const Packet& packet, const std::shared_ptr<const Layout>& layout);
-    /// Counts a frame that its encoder had no time for.
-    void count_dropped_frame();
+    void send(const Packet& packet, const std::shared_ptr<const Layout>& layout) override;
+    void count_dropped_frame() override;
     /// Finishes the output after what is queued. Further packets open it again.
-    void close_for_now();
+    void close_for_now() override;
     /// Begins to stop, so that many can do so at once.
     void stop();
     /// To be called now and then: ends a write that is overdue but does not watch the clock.
     void watch();
 
     [[nodiscard]] SinkStatus status() const;
-
-    static constexpr int video_track = -1;
 
 private:
     struct Item {
@@ -78,6 +68,7 @@ private:
     SinkSettings settings_;
     Encoding encoding_;
     std::optional<Recordings> recordings_;
+    Tally& tally_;
 
     mutable std::mutex mutex_;
     std::condition_variable changed_;

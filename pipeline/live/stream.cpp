@@ -23,6 +23,14 @@ void end_outputs(const Wiring& wiring) {
     }
 }
 
+Receivers receivers_of(const Wiring::Route& route) {
+    return route.audience != nullptr ? route.audience->serve() : route.sinks;
+}
+
+bool is_in_use(const Wiring& wiring) {
+    return std::ranges::any_of(wiring.routes, &Wiring::Route::is_in_use);
+}
+
 void count_drop(const Wiring::Route& route, Tally& tally) {
     ++tally.overruns;
     for (const auto& sink : route.sinks) {
@@ -32,8 +40,8 @@ void count_drop(const Wiring::Route& route, Tally& tally) {
 
 }  // namespace
 
-Stream::Stream(std::string name, std::shared_ptr<Device> device, Listener listener)
-    : name_(std::move(name)), device_(std::move(device)), listener_(std::move(listener)) {}
+Stream::Stream(std::string name, std::shared_ptr<Device> device, Listener listener, bool is_watchable)
+    : name_(std::move(name)), device_(std::move(device)), listener_(std::move(listener)), is_watchable_(is_watchable) {}
 
 Stream::~Stream() {
     stop();
@@ -54,39 +62,59 @@ void Stream::stop() {
     }
 }
 
+void Stream::admit(const std::shared_ptr<Viewer>& viewer) {
+    audiences_.at(static_cast<size_t>(viewer->kind())).admit(viewer);
+    mailbox_.wake();
+}
+
+std::shared_ptr<Wiring> Stream::current_wiring() const {
+    const std::scoped_lock lock(mutex_);
+    return wiring_;
+}
+
+std::shared_ptr<Wiring> Stream::rewire(const StreamSettings& settings, const std::optional<Feed>& feed,
+                                       const Wiring* before, bool may_refuse) {
+    return make_wiring({name_, settings, feed, before, may_refuse, is_watchable_ ? audiences_ : std::span<Audience>{}},
+                       device_, tally_);
+}
+
 Stream::Change Stream::prepare(const StreamSettings& settings) {
-    std::unique_lock lock(mutex_);
-    const std::shared_ptr<Wiring> before = wiring_;
-    lock.unlock();
+    const std::shared_ptr<Wiring> before = current_wiring();
     // Another camera may have another size, which the chain is then not to be judged by.
-    const bool same_camera = before && before->settings.camera == settings.camera;
-    return {make_wiring({name_, settings, before ? before->feed : std::nullopt, before.get(),
-                         same_camera || !before || !before->feed},
-                        device_, tally_),
-            before};
+    const bool may_refuse = !before || !before->feed || before->settings.camera == settings.camera;
+    return {rewire(settings, before ? before->feed : std::nullopt, before.get(), may_refuse), before};
+}
+
+void Stream::retire_camera() {
+    std::unique_lock lock(mutex_);
+    std::shared_ptr<Camera> camera = std::move(camera_);
+    lock.unlock();
+    retire(std::move(camera));
+    while (!mailbox_.is_idle() && !stopping_) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    has_new_camera_ = true;
 }
 
 int64_t Stream::commit(Change change) {
+    const CameraSettings camera = change.wiring->settings.camera;
+    // No frame of the old camera may pass through filters that are meant for the new one.
+    if (worker_ && current_wiring()->settings.camera != camera) {
+        retire_camera();
+    }
     std::unique_lock rewiring(rewiring_);
     if (change.made_after.lock() != wiring_) {
         // The camera changed its format meanwhile.
-        change.wiring =
-            make_wiring({name_, change.wiring->settings, wiring_->feed, wiring_.get(), false}, device_, tally_);
+        change.wiring = rewire(change.wiring->settings, wiring_->feed, wiring_.get(), false);
     }
-    const CameraSettings camera = change.wiring->settings.camera;
     std::unique_lock lock(mutex_);
     std::shared_ptr<Wiring> before = std::exchange(wiring_, std::move(change.wiring));
     const int64_t picture = pictures_;
-    std::shared_ptr<Camera> old_camera = before && before->settings.camera != camera ? std::move(camera_) : nullptr;
-    lock.unlock();
-    rewiring.unlock();
-
-    retire(std::move(old_camera));
-    lock.lock();
     if (!camera_) {
         camera_ = std::make_shared<Camera>(camera, memory_for_input(*device_), mailbox_, tally_);
     }
     lock.unlock();
+    rewiring.unlock();
     if (!worker_) {
         started_ = Clock::now();
         worker_.emplace("filter", [this] { run(); });
@@ -109,6 +137,10 @@ int64_t Stream::next_picture() const {
 Stream::Status Stream::status() const {
     const std::scoped_lock lock(mutex_);
     Status status{wiring_->settings.priority, wiring_->feed ? std::optional(wiring_->feed->format) : std::nullopt, {}};
+    if (wiring_->executor) {
+        status.picture = wiring_->executor->plan().output;
+        status.stations = wiring_->executor->plan().stations;
+    }
     for (const Wiring::Output& output : wiring_->outputs) {
         OutputStatus own{output.settings.sink.id, output.sink->status(), output.format, {}};
         for (int index = 0; index < count_of(wiring_->routes); ++index) {
@@ -127,12 +159,15 @@ void Stream::run() {
     constexpr double longest_nap = 0.25;
     while (!stopping_) {
         try {
-            const Clock::time_point fill_due = tend();
-            if (std::optional<Arrival> arrival = mailbox_.take(std::min(fill_due, later(Clock::now(), longest_nap)))) {
+            const Due due = tend();
+            if (std::optional<Arrival> arrival =
+                    mailbox_.take(std::min({due.fill, due.repeat, later(Clock::now(), longest_nap)}))) {
                 pass_on(std::move(*arrival));
                 device_fault_.clear();
-            } else if (Clock::now() >= fill_due) {
+            } else if (Clock::now() >= due.fill) {
                 fill_in();
+            } else if (Clock::now() >= due.repeat) {
+                repeat_for_viewers();
             }
         } catch (const std::exception& failure) {
             // No picture is better than a wrong one, and the next frame tries again.
@@ -141,49 +176,58 @@ void Stream::run() {
         }
     }
     // A change that is being compiled may keep the stream alive past the time for stopping, so files are closed now.
-    std::unique_lock lock(mutex_);
-    const std::shared_ptr<Wiring> wiring = wiring_;
-    lock.unlock();
-    end_outputs(*wiring);
+    end_outputs(*current_wiring());
 }
 
-Clock::time_point Stream::tend() {
+void Stream::update_condition(const Wiring& wiring) {
     std::unique_lock lock(mutex_);
-    const std::shared_ptr<Wiring> wiring = wiring_;
     Condition now = camera_ ? camera_->condition() : Condition{};
     if (camera_) {
         camera_->watch();
     }
-    const std::string& fault = wiring->fault.empty() ? device_fault_ : wiring->fault;
+    const std::string& fault = wiring.fault.empty() ? device_fault_ : wiring.fault;
     if (now.state == State::running && !fault.empty()) {
         now = {State::failed, fault};
-    } else if ((now.state == State::running && !wiring->feed) || (now.state == State::ended && !mailbox_.is_empty())) {
+    } else if ((now.state == State::running && !wiring.feed) || (now.state == State::ended && !mailbox_.is_empty())) {
         now = condition_;
     }
     const Condition before = std::exchange(condition_, now);
     lock.unlock();
 
-    for (const Wiring::Output& output : wiring->outputs) {
-        output.sink->watch();
-    }
     if (now != before) {
         const bool is_trouble = !now.reason.empty();
         spdlog::log(is_trouble ? spdlog::level::warn : spdlog::level::info, "{}: {}{}{}", name_, name_of(now.state),
                     is_trouble ? ": " : "", now.reason);
         if (now.state == State::ended) {
-            end_outputs(*wiring);
+            end_outputs(wiring);
         }
         if (now.state != before.state) {
             listener_(name_, now);
         }
     }
+}
+
+Stream::Due Stream::tend() {
+    const std::shared_ptr<Wiring> wiring = current_wiring();
+    update_condition(*wiring);
+    for (const Wiring::Output& output : wiring->outputs) {
+        output.sink->watch();
+    }
+    Due due;
+    for (const Wiring::Route& route : wiring->routes) {
+        if (route.audience != nullptr && route.audience->has_just_gone()) {
+            route.branch->end();
+        }
+        due.repeat = route.audience != nullptr ? std::min(due.repeat, route.audience->due()) : due.repeat;
+    }
     // A camera that is simply slow to answer at first gets a moment, and a file all the time that it needs.
+    const Condition now = condition();
     const bool is_starting = now == Condition{} && pictures_ == 0;
     const bool is_sound_file = now.reason.empty() && is_local(wiring->settings.camera.input);
-    if (wiring->routes.empty() || now.state == State::ended || is_sound_file) {
-        return Clock::time_point::max();
+    if (is_in_use(*wiring) && now.state != State::ended && !is_sound_file) {
+        due.fill = is_starting ? later(started_, 3) : clock_.fill_due(now.state == State::running);
     }
-    return is_starting ? later(started_, 3) : clock_.fill_due(now.state == State::running);
+    return is_starting ? Due{due.fill} : due;
 }
 
 std::shared_ptr<Wiring> Stream::take_wiring(const std::function<bool(const Wiring&)>& is_picture) {
@@ -205,8 +249,7 @@ std::shared_ptr<Wiring> Stream::wiring_for(const Feed& feed) {
     }
     lock.unlock();
     const std::scoped_lock rewiring(rewiring_);
-    std::shared_ptr<Wiring> wiring =
-        make_wiring({name_, wiring_->settings, feed, wiring_.get(), false}, device_, tally_);
+    std::shared_ptr<Wiring> wiring = rewire(wiring_->settings, feed, wiring_.get(), false);
     lock.lock();
     const std::shared_ptr<Wiring> before = std::exchange(wiring_, wiring);
     lock.unlock();
@@ -214,6 +257,9 @@ std::shared_ptr<Wiring> Stream::wiring_for(const Feed& feed) {
 }
 
 void Stream::pass_on(Arrival arrival) {
+    tally_.time(Step::queue, arrival.queued);
+    has_new_camera_ = false;
+    last_frame_ = arrival.frame;
     std::shared_ptr<Wiring> wiring = wiring_for({arrival.frame.format, arrival.source});
     if (!wiring->executor) {
         ++tally_.frames_dropped;
@@ -231,28 +277,33 @@ void Stream::pass_on(Arrival arrival) {
     credit_ = std::min(credit_ + share_, 2.0);
     const bool is_given_up = credit_ < 1;
     const auto is_blocked = [&](const Wiring::Route& route) {
-        return route.branch->wants(seconds, duration) && !route.branch->has_room();
+        return !route.is_in_use() || (route.branch->wants(seconds, duration) && !route.branch->has_room());
     };
     const std::shared_ptr<Wiring> counted = take_wiring([&](const Wiring& current) {
         return !is_given_up && current.executor &&
-               (current.routes.empty() || !std::ranges::all_of(current.routes, is_blocked));
+               (!is_in_use(current) || !std::ranges::all_of(current.routes, is_blocked));
     });
     if (counted) {
         wiring = counted;
         credit_ -= 1;
         last_picture_.reset();
+        const Clock::time_point start = Clock::now();
         last_picture_ = wiring->executor->submit(arrival.frame).collect();
+        tally_.time(Step::filter, start);
         last_made_by_ = wiring;
         tally_.sent.add(1);
-        if (wiring->routes.empty()) {
-            tally_.latency_ms.add(1000 * seconds_since(arrival.received));
+        if (!is_in_use(*wiring)) {
+            tally_.time(Step::total, arrival.received);
         }
     }
     for (const Wiring::Route& route : wiring->routes) {
+        if (!route.is_in_use()) {
+            continue;
+        }
         const bool is_wanted = route.branch->wants(seconds, duration);
         if (counted && is_wanted && route.branch->has_room()) {
             route.branch->deliver({route.executor->submit(*last_picture_), seconds, duration, arrival.audio, source_,
-                                   route.sinks, arrival.received});
+                                   receivers_of(route), arrival.received});
         } else {
             route.branch->hold_audio(arrival.audio, source_);
             if (is_wanted && !is_given_up) {
@@ -263,29 +314,46 @@ void Stream::pass_on(Arrival arrival) {
     ++(counted ? tally_.frames_out : tally_.frames_dropped);
 }
 
+void Stream::stand_in(const std::shared_ptr<Wiring>& wiring, const Wiring::Route& route, double seconds) {
+    // A camera that is only pausing, or a file that has ended, keeps its last picture.
+    const State state = condition().state;
+    const bool holds = (state == State::running || state == State::ended) && !has_new_camera_ && wiring->executor &&
+                       last_frame_ && last_frame_->format == wiring->executor->plan().input;
+    if (holds && (!last_picture_ || last_made_by_.lock() != wiring)) {
+        last_picture_ = wiring->executor->submit(*last_frame_).collect();
+        last_made_by_ = wiring;
+    } else if (!holds && !*route.no_signal) {
+        *route.no_signal = no_signal_picture(device_, route.format);
+    }
+    Receivers receivers = receivers_of(route);
+    if (route.branch->has_room()) {
+        route.branch->deliver({holds ? route.executor->submit(*last_picture_) : PendingFrame(route.no_signal->value()),
+                               seconds,
+                               clock_.interval(),
+                               {},
+                               source_,
+                               std::move(receivers)});
+    }
+}
+
 void Stream::fill_in() {
     const std::shared_ptr<Wiring> wiring = take_wiring([](const Wiring&) { return true; });
-    // A camera that is only pausing keeps its last picture, unless the filters have changed since that was made.
-    const bool holds = condition().state == State::running && last_picture_ && last_made_by_.lock() == wiring;
-    for (const Wiring::Route& route : wiring->routes) {
-        if (!holds && !*route.no_signal) {
-            *route.no_signal = no_signal_picture(device_, route.format);
-        }
-    }
     const double seconds = clock_.fill();
-    const double duration = clock_.interval();
     for (const Wiring::Route& route : wiring->routes) {
-        if (route.branch->wants(seconds, duration) && route.branch->has_room()) {
-            route.branch->deliver(
-                {holds ? route.executor->submit(*last_picture_) : PendingFrame(route.no_signal->value()),
-                 seconds,
-                 duration,
-                 {},
-                 source_,
-                 route.sinks});
+        if (route.is_in_use() && route.branch->wants(seconds, clock_.interval())) {
+            stand_in(wiring, route, seconds);
         }
     }
     ++tally_.frames_filled;
+}
+
+void Stream::repeat_for_viewers() {
+    const std::shared_ptr<Wiring> wiring = current_wiring();
+    for (const Wiring::Route& route : wiring->routes) {
+        if (route.audience != nullptr && route.audience->due() <= Clock::now()) {
+            stand_in(wiring, route, clock_.now());
+        }
+    }
 }
 
 }  // namespace vidweir

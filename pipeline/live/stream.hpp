@@ -13,8 +13,8 @@ public:
     /// Called on the filter thread.
     using Listener = std::function<void(const std::string& stream, const Condition&)>;
 
-    /// It does nothing until the first `commit`.
-    Stream(std::string name, std::shared_ptr<Device> device, Listener listener);
+    /// It does nothing until the first `commit`. Only if `is_watchable` are viewers given pictures.
+    Stream(std::string name, std::shared_ptr<Device> device, Listener listener, bool is_watchable);
     /// Finishes every output.
     ~Stream();
     Stream(const Stream&) = delete;
@@ -34,6 +34,10 @@ public:
     /// Begins to stop, so that many can do so at once.
     void stop();
 
+    /// Sends the filtered picture to the viewer, from now until it is let go of.
+    void admit(const std::shared_ptr<Viewer>& viewer);
+    [[nodiscard]] int viewer_count(ViewKind kind) const { return audiences_.at(static_cast<size_t>(kind)).size(); }
+
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] Condition condition() const;
     /// The number that the next picture sent to the outputs will have.
@@ -51,6 +55,9 @@ public:
         int priority = 0;
         std::optional<VideoFormat> input;
         std::vector<OutputStatus> outputs;
+        /// What the stream's filters give, and what reaches each of them.
+        std::optional<VideoFormat> picture{};
+        std::vector<Station> stations{};
     };
     [[nodiscard]] Status status() const;
 
@@ -60,10 +67,23 @@ public:
 
 private:
     void run();
-    /// Looks after the camera and the sinks, and returns when a picture must next be filled in.
-    Clock::time_point tend();
+    struct Due {
+        /// When a picture must next be filled in for all, and when one must be repeated for viewers alone.
+        Clock::time_point fill = Clock::time_point::max();
+        Clock::time_point repeat = Clock::time_point::max();
+    };
+    /// Looks after the camera, the sinks and the audiences.
+    Due tend();
+    void update_condition(const Wiring& wiring);
     void pass_on(Arrival arrival);
     void fill_in();
+    void repeat_for_viewers();
+    /// Sends the camera's last frame again, as this wiring filters it, or else "no signal".
+    void stand_in(const std::shared_ptr<Wiring>& wiring, const Wiring::Route& route, double seconds);
+    std::shared_ptr<Wiring> current_wiring() const;
+    std::shared_ptr<Wiring> rewire(const StreamSettings& settings, const std::optional<Feed>& feed,
+                                   const Wiring* before, bool may_refuse);
+    void retire_camera();
     std::shared_ptr<Wiring> wiring_for(const Feed& feed);
     /// If `is_picture` says so of the current wiring, counts a picture as made by it and returns it. Else null.
     std::shared_ptr<Wiring> take_wiring(const std::function<bool(const Wiring&)>& is_picture);
@@ -73,6 +93,9 @@ private:
     Listener listener_;
     Tally tally_;
     Mailbox mailbox_;
+    bool is_watchable_;
+    std::array<Audience, view_kinds.size()> audiences_;
+    std::atomic<bool> has_new_camera_ = false;
     std::atomic<double> share_ = 1;
     std::atomic<bool> stopping_ = false;
 
@@ -88,6 +111,7 @@ private:
     StreamClock clock_;
     Clock::time_point started_;
     std::shared_ptr<const Source> source_ = unknown_source();
+    std::optional<Frame> last_frame_;
     std::optional<Frame> last_picture_;
     std::weak_ptr<Wiring> last_made_by_;
     double credit_ = 0;

@@ -13,6 +13,8 @@ public:
     /// The time for a picture that fills in now.
     double fill();
 
+    /// The time that it is, which takes no place on the timeline.
+    [[nodiscard]] double now() const { return last_.value_or(0) + seconds_since(last_at_); }
     /// What takes the camera's times to ours.
     [[nodiscard]] double offset() const { return offset_; }
     /// The usual time between two pictures.

@@ -30,4 +30,19 @@ double RecentValues::percentile(double share) const {
     return sorted.empty() ? 0 : sorted[static_cast<size_t>(share * static_cast<double>(sorted.size()))];
 }
 
+Tally::Tally() {
+    const std::vector<double> bounds{0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1};
+    while (step_seconds.size() < step_names.size()) {
+        step_seconds.emplace_back(bounds);
+    }
+}
+
+void Tally::time(Step step, Clock::time_point start) {
+    const double seconds = seconds_since(start);
+    step_seconds[static_cast<size_t>(step)].Observe(seconds);
+    if (step == Step::total) {
+        latency_ms.add(1000 * seconds);
+    }
+}
+
 }  // namespace vidweir

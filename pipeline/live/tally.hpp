@@ -1,5 +1,7 @@
 #pragma once
 
+#include <prometheus/histogram.h>
+
 #include <atomic>
 #include <deque>
 #include <mutex>
@@ -22,8 +24,17 @@ private:
     std::deque<std::pair<Clock::time_point, double>> values_;
 };
 
+/// What a frame goes through. `convert` is the wait for an output's own filters and format, and `total` runs from a
+/// frame's last packet in to its encoded packet out.
+enum class Step : uint8_t { decode, queue, filter, convert, encode, write, total };
+inline constexpr std::array step_names{"decode", "queue", "filter", "convert", "encode", "write", "total"};
+
 /// What a stream's threads count.
 struct Tally {
+    Tally();
+    /// Notes that a step has ended now.
+    void time(Step step, Clock::time_point start);
+
     std::atomic<int64_t> frames_in = 0;
     std::atomic<int64_t> frames_out = 0;
     std::atomic<int64_t> frames_dropped = 0;
@@ -33,8 +44,10 @@ struct Tally {
     /// Frames that something had no time for, as against those that it gave up to other streams.
     std::atomic<int64_t> overruns = 0;
     RecentValues sent;
-    /// From a frame's last packet in to its encoded packet out.
+    /// The recent times of `Step::total`.
     RecentValues latency_ms;
+    /// In the order of `Step`.
+    std::deque<prometheus::Histogram> step_seconds;
 };
 
 }  // namespace vidweir

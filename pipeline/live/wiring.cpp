@@ -28,13 +28,20 @@ public:
             Wiring::Output& output = wiring_->outputs.emplace_back(
                 before != nullptr ? *before : Wiring::Output{settings, at_place(place, [&] {
                                                                  return std::make_shared<Sink>(request_.stream,
-                                                                                               settings.sink);
+                                                                                               settings.sink, tally_);
                                                              })});
             output.settings = settings;
             const bool was_sound = before == nullptr || before->fault.empty() || before->settings != settings;
             output.fault = attempt(place, was_sound, [&] { route(output); });
             if (!output.fault.empty() && was_sound) {
                 spdlog::error("{}", output.fault);
+            }
+        }
+        for (size_t index = 0; index < request_.audiences.size(); ++index) {
+            const std::string fault =
+                attempt(path, false, [&] { route(request_.audiences[index], view_kinds.at(index)); });
+            if (!fault.empty() && request_.before == nullptr) {
+                spdlog::error("{}", fault);
             }
         }
         note_moves();
@@ -145,20 +152,52 @@ private:
             wiring_->routes, [&](const auto& it) { return it.identity == identity && it.format == output.format; });
         if (same == wiring_->routes.end()) {
             Wiring::Route route{identity, coding, output.format.value(), output.chosen_for, {}};
-            if (is_real) {
-                route.executor = warm(make_plan(filtered_, pinned_to(recipe, route.format), device_->target()));
-            }
+            attach_executor(route, recipe);
             attach_branch(route, output);
             same = wiring_->routes.insert(same, std::move(route));
         }
         same->sinks.push_back(output.sink);
     }
 
+    /// All but the encoder is made ready now, so that a viewer never waits for a compilation.
+    void route(Audience& audience, ViewKind kind) {
+        const Encoding& encoding = encoding_for(kind);
+        const Recipe recipe = encoding.suit({}, filtered_);
+        const std::string name(name_of(kind));
+        Wiring::Route route{
+            name, name, make_plan(filtered_, recipe, device_->target()).output, filtered_.pixels, {}, {}, &audience};
+        attach_executor(route, recipe);
+        if (const Wiring::Route* old = twin_before(route); old != nullptr && old->chosen_for == route.chosen_for) {
+            route.branch = old->branch;
+            route.no_signal = old->no_signal;
+        } else {
+            route.branch =
+                std::make_shared<Branch>(encoding, source(), *filtered_.pixels, route.format, std::nullopt, tally_);
+        }
+        wiring_->routes.push_back(std::move(route));
+    }
+
+    [[nodiscard]] const Wiring::Route* twin_before(const Wiring::Route& route) const {
+        const auto twin = std::ranges::find_if(routes_before(), [&](const Wiring::Route& old) {
+            return old.identity == route.identity && old.format == route.format && old.executor;
+        });
+        return twin == routes_before().end() ? nullptr : &*twin;
+    }
+
+    void attach_executor(Wiring::Route& route, const Recipe& recipe) const {
+        if (const Wiring::Route* old = twin_before(route);
+            old != nullptr && wiring_->executor && old->executor->plan().input == filtered_) {
+            route.executor = old->executor;
+        } else if (wiring_->executor) {
+            route.executor = warm(make_plan(filtered_, pinned_to(recipe, route.format), device_->target()));
+        }
+    }
+
     void attach_branch(Wiring::Route& route, const Wiring::Output& output) const {
         for (const Wiring::Route& old : routes_before()) {
             const bool is_free = std::ranges::count(wiring_->routes, old.branch, &Wiring::Route::branch) == 0;
             const bool is_its_own =
-                old.identity == route.identity || (old.coding == route.coding && old.sinks == Sinks{output.sink});
+                old.identity == route.identity || (old.coding == route.coding && old.sinks == Receivers{output.sink});
             if (is_free && is_its_own && old.format == route.format) {
                 route.branch = old.branch;
                 route.no_signal = old.no_signal;
@@ -167,6 +206,7 @@ private:
         }
         route.branch = std::make_shared<Branch>(output.sink->encoding(), source(), *output.chosen_for, route.format,
                                                 output.settings.fps, tally_);
+        route.branch->open();
     }
 
     void note_moves() {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "pipeline/live/branch.hpp"
+#include "pipeline/live/sink.hpp"
+#include "pipeline/live/viewer.hpp"
 
 namespace vidweir {
 
@@ -35,10 +37,14 @@ struct Wiring {
         VideoFormat format;
         const PixelFormat* chosen_for = nullptr;
         std::shared_ptr<Branch> branch;
-        Sinks sinks{};
-        std::unique_ptr<Executor> executor{};
+        Receivers sinks{};
+        /// In place of sinks; the route then runs only while someone watches.
+        Audience* audience = nullptr;
+        std::shared_ptr<Executor> executor{};
         /// Made by the filter thread when it is first needed.
         std::shared_ptr<std::optional<Frame>> no_signal = std::make_shared<std::optional<Frame>>();
+
+        [[nodiscard]] bool is_in_use() const { return audience == nullptr || audience->size() > 0; }
     };
 
     StreamSettings settings;
@@ -62,6 +68,8 @@ struct WiringRequest {
     const Wiring* before = nullptr;
     /// A user's change is refused whole; a camera's cannot be, so what does not suit it is marked with its fault.
     bool may_refuse = true;
+    /// One for each of `view_kinds`, if the stream can be watched.
+    std::span<Audience> audiences{};
 };
 
 /// Opens no output. Takes about a second for each program that is not cached.

@@ -116,6 +116,11 @@ void Demuxer::open(const InputSettings& settings) {
         options.set_default("pattern_type", "none");
     }
     options.set_default("rtsp_transport", "tcp");
+    if (const std::string scheme = settings.url.substr(0, settings.url.find("://"));
+        !local_path(settings.url) && scheme != settings.url) {
+        // Whatever a server says, it cannot lead to this machine's files.
+        options.set_default("protocol_whitelist", scheme + ",http,https,httpproxy,tcp,tls,udp,rtp,srtp,crypto,data");
+    }
     if (settings.live) {
         options.set_default("analyzeduration", "700000");
         options.set_default("fpsprobesize", "0");

@@ -67,6 +67,10 @@ std::string ffmpeg_version() {
     return av_version_info();
 }
 
+std::string_view content_of(const Packet& packet) {
+    return {reinterpret_cast<const char*>(packet.data->data), static_cast<size_t>(packet.data->size)};
+}
+
 Track untagged_video_track(Ratio frame_rate) {
     return {OwnedParameters(allocated(avcodec_parameters_alloc())),
             {frame_rate.denominator, frame_rate.numerator},

@@ -47,6 +47,8 @@ struct Packet {
     }
 };
 
+std::string_view content_of(const Packet& packet);
+
 /// A track that says nothing about its colours.
 Track untagged_video_track(Ratio frame_rate);
 

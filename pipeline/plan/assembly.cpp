@@ -138,7 +138,7 @@ void Assembly::finish() {
     }
     files.insert(files.end(), files_.begin(), files_.end());
     for (const std::string_view file : files) {
-        plan_.source += fmt::format("{}\n", kernel_source(file));
+        plan_.source += fmt::format("{}\n", kernel_sources().at(file));
     }
     plan_.source += "// Written for this chain.\n" + code_;
     plan_.arena_bytes = (static_cast<size_t>(arena_.size()) + spare_lines) * line_length * sizeof(float);

@@ -10,9 +10,11 @@ namespace {
 /// Strips compute this many rows twice at each edge. Past it, a trip through memory is the cheaper.
 constexpr int longest_reach = 48;
 
-void apply_chain(Picture& picture, const Chain& chain, bool fused) {
+std::vector<Station> apply_chain(Picture& picture, const Chain& chain, bool fused) {
+    std::vector<Station> stations;
     bool is_first = true;
     for (const Filter& filter : chain) {
+        stations.push_back({filter.id, picture.size(), picture.from_source.inverse()});
         if (!filter.enabled) {
             continue;
         }
@@ -25,6 +27,10 @@ void apply_chain(Picture& picture, const Chain& chain, bool fused) {
         }
         at_place(filter.id, [&] { filter.type->apply(picture, filter); });
     }
+    for (Station& station : stations) {
+        station.onwards = station.onwards.then(picture.from_source);
+    }
+    return stations;
 }
 
 /// For each pass, the internal planes that no later pass reads.
@@ -50,11 +56,12 @@ std::vector<std::set<int>> last_reads(const Graph& graph, const std::vector<Pass
 Plan make_plan(const VideoFormat& input, const Recipe& recipe, const Target& target) {
     Graph graph;
     Picture picture = load_picture(graph, input);
-    apply_chain(picture, recipe.chain, target.fused);
+    std::vector<Station> stations = apply_chain(picture, recipe.chain, target.fused);
     if (recipe.size && output_format(picture, input, recipe).size != recipe.size) {
         fit_picture(picture, *recipe.size, recipe.pixel_aspect);
     }
     Plan plan{input, output_format(picture, input, recipe), target.schedule};
+    plan.stations = std::move(stations);
     store_picture(std::move(picture), recipe, plan);
 
     const std::vector<Pass> passes = split_into_passes(graph, target.schedule);

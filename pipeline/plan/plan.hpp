@@ -39,6 +39,14 @@ struct Launch {
     int header = 0;
 };
 
+/// The picture that reaches a filter.
+struct Station {
+    std::string filter;
+    Size size;
+    /// To the chain's result.
+    Mapping onwards;
+};
+
 /// All that a device needs to turn frames of one format into frames of another.
 struct Plan {
     VideoFormat input;
@@ -56,6 +64,7 @@ struct Plan {
     std::array<std::optional<int>, max_planes> unchanged{};
     /// For each pass, a line about each of its stages.
     std::vector<std::vector<std::string>> passes{};
+    std::vector<Station> stations{};
 };
 
 /// Needs no device. Throws a UsageError if a filter does not suit the picture that reaches it.

@@ -71,6 +71,7 @@ struct Sections {
     Section top{{Parameter::text("$schema", "For editors"), Parameter::integer("version", "Of this format", 1, 1, 1),
                  Parameter::text("device", "auto, gpu, cpu, an index or part of a name", "auto")},
                 {{"control", control.schema()},
+                 {"http", http_section().schema()},
                  {"streams",
                   {{"type", "object"},
                    {"maxProperties", max_streams},
@@ -250,6 +251,9 @@ Configuration read_configuration(Json document) {
     const Json top = sections().top.read(expanded(document, ""), "");
     Configuration configuration{std::move(document), top["device"],
                                 sections().control.read(top.value("control", Json::object()), "control")["socket"]};
+    if (top.contains("http")) {
+        configuration.http = read_http(top["http"]);
+    }
     const Json streams = top.value("streams", Json::object());
     if (!streams.is_object() || streams.size() > max_streams) {
         throw UsageError("streams: give an object of at most {} streams, each under its name", max_streams);

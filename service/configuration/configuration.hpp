@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pipeline/live/settings.hpp"
+#include "service/configuration/http_settings.hpp"
 
 namespace vidweir {
 
@@ -13,6 +14,7 @@ struct Configuration {
     Json document = Json::object();
     std::string device;
     std::string socket;
+    std::optional<HttpSettings> http{};
     /// In the order of the document.
     std::vector<std::pair<std::string, StreamSettings>> streams{};
 

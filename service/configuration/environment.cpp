@@ -1,5 +1,7 @@
 #include "service/configuration/environment.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include <cstdlib>
 
 #include "pipeline/filters/json_text.hpp"
@@ -72,6 +74,18 @@ Json expanded(Json document, const std::string& path) {
             if (is_secret_key(item.key()) && item.value().is_string()) {
                 keep_secret(item.value().get<std::string>());
             }
+        }
+    }
+    return document;
+}
+
+Json escaped(Json document) {
+    if (document.is_string()) {
+        return boost::replace_all_copy(document.get<std::string>(), "${", "$${");
+    }
+    if (document.is_structured()) {
+        for (Json& value : document) {
+            value = escaped(std::move(value));
         }
     }
     return document;

@@ -11,6 +11,9 @@ std::string expanded(const std::string& text);
 /// The same for every string in a document, whose mistakes are named by their path.
 Json expanded(Json document, const std::string& path);
 
+/// The document that `expanded` turns into this one.
+Json escaped(Json document);
+
 /// Whether the value of a key by this name is a secret.
 bool is_secret_key(std::string_view key);
 

@@ -14,6 +14,17 @@ void finish_all(std::vector<std::shared_ptr<Stream>> streams) {
     }
 }
 
+void check_fixed_parts(const Configuration& before, const Configuration& next) {
+    const auto listen = [](const Configuration& it) { return it.http ? it.http->listen : ""; };
+    for (const auto& [key, differs] : {std::pair{"device", next.device != before.device},
+                                       {"control.socket", next.socket != before.socket},
+                                       {"http.listen", listen(next) != listen(before)}}) {
+        if (differs) {
+            throw UsageError("{}: this cannot change while vidweir runs; restart it", key);
+        }
+    }
+}
+
 }  // namespace
 
 const Stream& Fleet::View::stream(const std::string& name) const {
@@ -33,20 +44,23 @@ Fleet::View Fleet::view() const {
     return current_;
 }
 
+std::shared_ptr<const Configuration> Fleet::configuration() const {
+    const std::scoped_lock lock(mutex_);
+    return current_.configuration;
+}
+
 std::map<std::string, int64_t> Fleet::apply(Configuration next) {
     View before = view();
-    if (before.configuration &&
-        (next.device != before.configuration->device || next.socket != before.configuration->socket)) {
-        throw UsageError("{}: this cannot change while vidweir runs; restart it",
-                         next.socket != before.configuration->socket ? "control.socket" : "device");
+    if (before.configuration) {
+        check_fixed_parts(*before.configuration, next);
     }
     View after{std::make_shared<const Configuration>(std::move(next)), {}};
     std::vector<std::pair<Stream*, Stream::Change>> changes;
     for (const auto& [name, settings] : after.configuration->streams) {
         const auto old = std::ranges::find(before.streams, name, &Stream::name);
         const bool is_new = old == before.streams.end();
-        Stream& stream =
-            *after.streams.emplace_back(is_new ? std::make_shared<Stream>(name, device_, listener_) : *old);
+        Stream& stream = *after.streams.emplace_back(
+            is_new ? std::make_shared<Stream>(name, device_, listener_, after.configuration->http.has_value()) : *old);
         if (is_new || before.configuration->stream(name) != settings) {
             changes.emplace_back(&stream, stream.prepare(settings));
         }

@@ -28,6 +28,7 @@ public:
         [[nodiscard]] const Stream& stream(const std::string& name) const;
     };
     [[nodiscard]] View view() const;
+    [[nodiscard]] std::shared_ptr<const Configuration> configuration() const;
 
     [[nodiscard]] const Device& device() const { return *device_; }
 

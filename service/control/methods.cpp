@@ -5,19 +5,28 @@
 #include "pipeline/support/error.hpp"
 #include "pipeline/support/names.hpp"
 #include "service/configuration/document_file.hpp"
+#include "service/configuration/environment.hpp"
+#include "service/control/confinement.hpp"
 #include "service/control/reports.hpp"
 
 namespace vidweir {
 namespace {
 
+std::map<std::string, int64_t> apply(const Controlled& controlled, Json document) {
+    if (controlled.role != Role::owner) {
+        check_confined(*controlled.fleet.configuration(), document);
+    }
+    return controlled.fleet.apply(read_configuration(std::move(document)));
+}
+
 /// Applies the configuration that results when `edit` has changed one stream's part of the document.
 Json change_stream(const Controlled& controlled, const std::string& name,
                    const std::function<void(Json&, const StreamSettings&)>& edit) {
-    const std::shared_ptr<const Configuration> configuration = controlled.fleet.view().configuration;
+    const std::shared_ptr<const Configuration> configuration = controlled.fleet.configuration();
     const StreamSettings& settings = configuration->stream(name);
     Json document = configuration->document;
     edit(document["streams"][name], settings);
-    const auto pictures = controlled.fleet.apply(read_configuration(std::move(document)));
+    const auto pictures = apply(controlled, std::move(document));
     return {
         {"frame", pictures.contains(name) ? pictures.at(name) : controlled.fleet.view().stream(name).next_picture()}};
 }
@@ -44,25 +53,48 @@ Json& outputs_with_ids(Json& stream, const StreamSettings& settings) {
     return outputs;
 }
 
+/// The stream's chain as a list that has the ids that were implied, for the same reason.
+Json& filters_with_ids(Json& stream, const StreamSettings& settings) {
+    Json& filters = stream["filters"];
+    if (!filters.is_array()) {
+        filters = escaped(to_json(settings.filters));
+    }
+    for (size_t index = 0; index < settings.filters.size(); ++index) {
+        filters[index].emplace("id", settings.filters[index].id);
+    }
+    return filters;
+}
+
+size_t filter_index(const StreamSettings& settings, const Json& given) {
+    return index_of(settings.filters, given["id"], [](const Filter& filter) { return filter.id; });
+}
+
+/// At the given index, or at the end if there is none so high.
+size_t insert_filter(Json& filters, const Json& filter, const Json& given) {
+    const size_t index = std::min(filters.size(), given.value("index", filters.size()));
+    filters.insert(filters.begin() + static_cast<ptrdiff_t>(index), filter);
+    return index;
+}
+
 Json add_stream(const Controlled& controlled, const Json& given) {
     Json stream = given;
     stream.erase("name");
     const std::string name = given["name"];
-    Json document = controlled.fleet.view().configuration->document;
+    Json document = controlled.fleet.configuration()->document;
     if (document["streams"].contains(name)) {
         throw UsageError("name: there is a stream called {} already; choose another, or remove it first", shown(name));
     }
     document["streams"][name] = std::move(stream);
-    controlled.fleet.apply(read_configuration(std::move(document)));
+    apply(controlled, std::move(document));
     return {{"name", name}};
 }
 
 Json remove_stream(const Controlled& controlled, const Json& given) {
-    const std::shared_ptr<const Configuration> configuration = controlled.fleet.view().configuration;
+    const std::shared_ptr<const Configuration> configuration = controlled.fleet.configuration();
     static_cast<void>(configuration->stream(given["name"]));
     Json document = configuration->document;
     document["streams"].erase(given["name"].get<std::string>());
-    controlled.fleet.apply(read_configuration(std::move(document)));
+    apply(controlled, std::move(document));
     return given;
 }
 
@@ -76,11 +108,32 @@ Json update_filter(const Controlled& controlled, const Json& given) {
         throw UsageError(R"(params: give an object, such as {{"sigma": 2}})");
     }
     return change_stream(controlled, given["stream"], [&](Json& stream, const StreamSettings& settings) {
-        const size_t index = index_of(settings.filters, given["id"], [](const Filter& filter) { return filter.id; });
-        if (!stream["filters"].is_array()) {
-            stream["filters"] = to_json(settings.filters);
-        }
-        stream["filters"][index].merge_patch(given["params"]);
+        filters_with_ids(stream, settings)[filter_index(settings, given)].merge_patch(given["params"]);
+    });
+}
+
+Json add_filter(const Controlled& controlled, const Json& given) {
+    size_t index = 0;
+    Json result = change_stream(controlled, given["stream"], [&](Json& stream, const StreamSettings& settings) {
+        index = insert_filter(filters_with_ids(stream, settings), given["filter"], given);
+    });
+    result["id"] = controlled.fleet.configuration()->stream(given["stream"]).filters.at(index).id;
+    return result;
+}
+
+Json remove_filter(const Controlled& controlled, const Json& given) {
+    return change_stream(controlled, given["stream"], [&](Json& stream, const StreamSettings& settings) {
+        filters_with_ids(stream, settings).erase(filter_index(settings, given));
+    });
+}
+
+Json move_filter(const Controlled& controlled, const Json& given) {
+    return change_stream(controlled, given["stream"], [&](Json& stream, const StreamSettings& settings) {
+        Json& filters = filters_with_ids(stream, settings);
+        const size_t index = filter_index(settings, given);
+        const Json moved = filters[index];
+        filters.erase(index);
+        insert_filter(filters, moved, given);
     });
 }
 
@@ -88,7 +141,7 @@ Json add_output(const Controlled& controlled, const Json& given) {
     Json result = change_stream(controlled, given["stream"], [&](Json& stream, const StreamSettings& settings) {
         outputs_with_ids(stream, settings).push_back(given["output"]);
     });
-    result["id"] = controlled.fleet.view().configuration->stream(given["stream"]).outputs.back().sink.id;
+    result["id"] = controlled.fleet.configuration()->stream(given["stream"]).outputs.back().sink.id;
     return result;
 }
 
@@ -107,7 +160,7 @@ const std::filesystem::path& file_of(const Controlled& controlled) {
 }
 
 Json save(const Controlled& controlled, const Json& /*given*/) {
-    save_document(controlled.fleet.view().configuration->document, file_of(controlled));
+    save_document(controlled.fleet.configuration()->document, file_of(controlled));
     return {{"file", file_of(controlled).string()}};
 }
 
@@ -126,13 +179,24 @@ Json stats(const Controlled& controlled, const Json& given) {
 }
 
 Json get_filters(const Controlled& controlled, const Json& given) {
-    return to_json(controlled.fleet.view().configuration->stream(given["stream"]).filters);
+    return to_json(controlled.fleet.configuration()->stream(given["stream"]).filters);
+}
+
+Json get_geometry(const Controlled& controlled, const Json& given) {
+    return geometry_of(controlled.fleet.view().stream(given["stream"]));
+}
+
+Json get_service(const Controlled& controlled, const Json& /*given*/) {
+    return {{"version", VIDWEIR_VERSION},
+            {"device", describe(controlled.fleet.device())},
+            {"can_steer", controlled.role != Role::watcher},
+            {"can_save", controlled.role != Role::watcher && controlled.file}};
 }
 
 /// The connection notes the subscription once this has accepted it.
 Json subscribe(const Controlled& controlled, const Json& given) {
     if (given.contains("stream")) {
-        static_cast<void>(controlled.fleet.view().configuration->stream(given["stream"]));
+        static_cast<void>(controlled.fleet.configuration()->stream(given["stream"]));
     }
     return {{"subscribed", true}};
 }
@@ -152,24 +216,34 @@ const std::vector<Method>& control_methods() {
         const Parameter name = Parameter::text("name", "The stream's name");
         const Parameter stream = Parameter::text("stream", "The stream's name");
         const Parameter id = Parameter::text("id", "The filter's or output's id");
+        const Parameter index = Parameter::integer("index", "A place in the chain, from 0", {}, 0, max_chain_length);
+        using enum Method::Kind;
         return {
-            {"streams.list", {}, false, list_streams},
-            {"streams.add", {{name}, {{"input"}, {"filters"}, {"outputs"}, {"priority"}}, {"name"}}, true, add_stream},
-            {"streams.remove", {{name}, {}, {"name"}}, true, remove_stream},
-            {"filters.get", {{stream}, {}, {"stream"}}, false, get_filters},
-            {"filters.set", {{stream}, {{"filters"}}, {"stream", "filters"}}, true, set_filters},
-            {"filters.update", {{stream, id}, {{"params"}}, {"stream", "id", "params"}}, true, update_filter},
-            {"filters.catalog", {}, false, [](const Controlled&, const Json&) { return describe_catalogue(); }},
-            {"outputs.add", {{stream}, {{"output"}}, {"stream", "output"}}, true, add_output},
-            {"outputs.remove", {{stream, id}, {}, {"stream", "id"}}, true, remove_output},
-            {"stats", {{stream}, {}, {"stream"}}, false, stats},
-            {"subscribe", {{stream}}, false, subscribe},
+            {"streams.list", {}, look, list_streams},
+            {"streams.add",
+             {{name}, {{"input"}, {"filters"}, {"outputs"}, {"priority"}}, {"name"}},
+             change,
+             add_stream},
+            {"streams.remove", {{name}, {}, {"name"}}, change, remove_stream},
+            {"filters.get", {{stream}, {}, {"stream"}}, look, get_filters},
+            {"filters.set", {{stream}, {{"filters"}}, {"stream", "filters"}}, change, set_filters},
+            {"filters.update", {{stream, id}, {{"params"}}, {"stream", "id", "params"}}, change, update_filter},
+            {"filters.add", {{stream, index}, {{"filter"}}, {"stream", "filter"}}, change, add_filter},
+            {"filters.remove", {{stream, id}, {}, {"stream", "id"}}, change, remove_filter},
+            {"filters.move", {{stream, id, index}, {}, {"stream", "id", "index"}}, change, move_filter},
+            {"filters.geometry", {{stream}, {}, {"stream"}}, look, get_geometry},
+            {"filters.catalog", {}, look, [](const Controlled&, const Json&) { return describe_catalogue(); }},
+            {"outputs.add", {{stream}, {{"output"}}, {"stream", "output"}}, change, add_output},
+            {"outputs.remove", {{stream, id}, {}, {"stream", "id"}}, change, remove_output},
+            {"stats", {{stream}, {}, {"stream"}}, look, stats},
+            {"subscribe", {{stream}}, look, subscribe},
+            {"service.get", {}, look, get_service},
             {"config.get",
              {},
-             false,
-             [](const Controlled& it, const Json&) { return it.fleet.view().configuration->document; }},
-            {"config.save", {}, true, save},
-            {"config.reload", {}, true, [](const Controlled& it, const Json&) { return reload(it); }},
+             inspect,
+             [](const Controlled& it, const Json&) { return it.fleet.configuration()->document; }},
+            {"config.save", {}, change, save},
+            {"config.reload", {}, change, [](const Controlled& it, const Json&) { return reload(it); }},
         };
     }();
     return methods;

@@ -7,26 +7,32 @@
 
 namespace vidweir {
 
+/// Each may do all that the one before may. The first two come over HTTP, and the owner through the control socket.
+enum class Role : uint8_t { watcher, steerer, owner };
+
 /// What the control methods work on.
 struct Controlled {
     Fleet& fleet;
     const Governor& governor;
     /// The configuration's file, if it has one.
     std::optional<std::filesystem::path> file;
+    /// For whom.
+    Role role = Role::owner;
 };
 
-/// What a client has asked to hear about.
-struct Subscription {
-    bool is_active = false;
-    /// All streams if it is empty.
-    std::string stream{};
+struct Caller {
+    Role role = Role::watcher;
+    /// Whether its connection lasts, so that events can reach it.
+    bool stays = true;
+    /// The stream that it has asked to hear about; empty for all.
+    std::optional<std::string> subscription{};
 };
 
 struct Method {
     std::string name;
     Section parameters;
-    /// Changes take turns on a thread of their own, since they may compile. The rest are answered at once.
-    bool is_change = false;
+    /// A watcher can only look. Changes take turns on a thread of their own, since they may compile.
+    enum class Kind : uint8_t { look, inspect, change } kind = Kind::change;
     /// Given checked parameters. Throws a UsageError to refuse.
     std::function<Json(const Controlled&, const Json&)> call;
 };

@@ -30,7 +30,10 @@ Json summary_of(const Stream& stream) {
     const Stream::Status status = stream.status();
     Json summary{{"name", stream.name()}};
     summary.update(state_of(name_of(condition.state), condition.reason));
-    summary.update({{"priority", status.priority}, {"input", described(status.input)}, {"outputs", Json::array()}});
+    summary.update({{"priority", status.priority},
+                    {"input", described(status.input)},
+                    {"picture", described(status.picture)},
+                    {"outputs", Json::array()}});
     for (const Stream::OutputStatus& output : status.outputs) {
         Json& own = summary["outputs"].emplace_back(Json{{"id", output.id}});
         own.update(state_of(output.sink.state, output.sink.reason));
@@ -56,9 +59,22 @@ Json stats_of(const Stream& stream, bool is_overloaded) {
          {"fps", rounded(tally.sent.per_second())},
          {"latency_ms",
           {{"p50", rounded(tally.latency_ms.percentile(0.5))}, {"p99", rounded(tally.latency_ms.percentile(0.99))}}},
+         {"viewers", stream.viewer_count(ViewKind::jpeg) + stream.viewer_count(ViewKind::h264)},
          {"overloaded", is_overloaded},
          {"share", rounded(stream.share())}});
     return stats;
+}
+
+Json geometry_of(const Stream& stream) {
+    Json stations = Json::array();
+    for (const auto& [id, size, onwards] : stream.status().stations) {
+        const auto [right, down, origin] = onwards;
+        stations.push_back({{"id", id},
+                            {"width", size.width},
+                            {"height", size.height},
+                            {"matrix", {right.x, right.y, down.x, down.y, origin.x, origin.y}}});
+    }
+    return stations;
 }
 
 Json state_event(const std::string& stream, const Condition& condition) {

@@ -7,6 +7,7 @@ namespace vidweir {
 
 Json summary_of(const Stream& stream);
 Json stats_of(const Stream& stream, bool is_overloaded);
+Json geometry_of(const Stream& stream);
 Json state_event(const std::string& stream, const Condition& condition);
 
 }  // namespace vidweir

@@ -13,6 +13,7 @@ enum Code : int16_t {
     not_a_request = -32600,
     unknown_method = -32601,
     refused = -32602,
+    forbidden = -32001,
     failed = rpc_failed
 };
 
@@ -35,7 +36,7 @@ const Method* method_of(const Json& request) {
     return found == control_methods().end() ? nullptr : &*found;
 }
 
-Json call(const Json& request, const Json& id, const Controlled& controlled, Subscription& subscription) {
+Json call(const Json& request, const Json& id, const Controlled& controlled, Caller& caller) {
     const Method* method = method_of(request);
     if (method == nullptr) {
         return error_reply(id, unknown_method,
@@ -43,11 +44,21 @@ Json call(const Json& request, const Json& id, const Controlled& controlled, Sub
                                        suggest(request["method"].get<std::string>(), names_of(control_methods()))));
     }
     try {
-        const Json given = request.value("params", Json());
+        if (caller.role == Role::watcher && method->kind != Method::Kind::look) {
+            return error_reply(id, forbidden,
+                               fmt::format("the view token cannot call {}; use the other token", method->name));
+        }
+        if (method->name == "subscribe" && !caller.stays) {
+            throw UsageError("events need a connection that lasts; open a WebSocket");
+        }
+        // The environment holds secrets, so only the owner's ${NAME} is read from it.
+        const Json written = request.value("params", Json());
+        const Json given = caller.role == Role::owner ? written : escaped(written);
         const Json parameters = method->parameters.read(given.empty() ? Json::object() : given, "params");
-        const Json result = method->call(controlled, parameters);
+        const Json result =
+            method->call({controlled.fleet, controlled.governor, controlled.file, caller.role}, parameters);
         if (method->name == "subscribe") {
-            subscription = {true, parameters.value("stream", "")};
+            caller.subscription = parameters.value("stream", "");
         }
         // These hold only our own words, which a password such as "blur" must not garble.
         const bool is_plain = method->name.starts_with("filters.");
@@ -60,14 +71,14 @@ Json call(const Json& request, const Json& id, const Controlled& controlled, Sub
 }
 
 /// Null for a notification.
-Json reply_to(const Json& request, const Controlled& controlled, Subscription& subscription) {
+Json reply_to(const Json& request, const Controlled& controlled, Caller& caller) {
     const Json id = request.is_object() ? request.value("id", Json()) : Json();
     if (!request.is_object() || request.value("jsonrpc", Json()) != "2.0" ||
         !request.value("method", Json()).is_string() || id.is_structured()) {
         return error_reply(id.is_structured() ? Json() : id, not_a_request,
                            R"(a request is an object such as {"jsonrpc":"2.0","id":1,"method":"streams.list"})");
     }
-    const Json reply = call(request, id, controlled, subscription);
+    const Json reply = call(request, id, controlled, caller);
     return request.contains("id") ? reply : Json();
 }
 
@@ -86,19 +97,19 @@ RpcMessage::RpcMessage(std::string_view text) {
 
 bool RpcMessage::has_change() const {
     const auto is_change = [](const Json& request) {
-        return method_of(request) != nullptr && method_of(request)->is_change;
+        return method_of(request) != nullptr && method_of(request)->kind == Method::Kind::change;
     };
     return fault_.is_null() &&
            (message_.is_array() ? std::any_of(message_.begin(), message_.end(), is_change) : is_change(message_));
 }
 
-std::string RpcMessage::answer(const Controlled& controlled, Subscription& subscription) const {
+std::string RpcMessage::answer(const Controlled& controlled, Caller& caller) const {
     Json reply = fault_;
     if (fault_.is_null() && !message_.is_array()) {
-        reply = reply_to(message_, controlled, subscription);
+        reply = reply_to(message_, controlled, caller);
     } else if (fault_.is_null()) {
         for (const Json& request : message_) {
-            if (Json own = reply_to(request, controlled, subscription); !own.is_null()) {
+            if (Json own = reply_to(request, controlled, caller); !own.is_null()) {
                 reply.push_back(std::move(own));
             }
         }

@@ -17,7 +17,7 @@ public:
     /// Whether it must wait its turn among the changes.
     [[nodiscard]] bool has_change() const;
     /// Returns the reply, which is empty if none is owed.
-    std::string answer(const Controlled& controlled, Subscription& subscription) const;
+    std::string answer(const Controlled& controlled, Caller& caller) const;
 
 private:
     Json message_;

@@ -4,7 +4,8 @@ find_library(YUV_LIBRARY yuv REQUIRED)
 find_path(OPENCV_HEADERS opencv2/imgproc.hpp PATH_SUFFIXES opencv4 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(vidweir_benchmark ${sources} ../support/clips.cpp ../support/peers.cpp ../support/process.cpp ../support/service.cpp)
+add_executable(vidweir_benchmark ${sources} ../support/clips.cpp ../support/peers.cpp ../support/process.cpp ../support/service.cpp
+               ../support/web.cpp)
 target_include_directories(vidweir_benchmark SYSTEM PRIVATE ${OPENCV_HEADERS})
 target_link_libraries(vidweir_benchmark PRIVATE vidweir_stream CLI11::CLI11 PkgConfig::Zimg ${YUV_LIBRARY} opencv_core
                                                 opencv_imgproc)

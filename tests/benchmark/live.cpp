@@ -23,12 +23,6 @@ std::string configuration_of(const Venue& venue, const json& stream) {
     return json{{"device", std::to_string(venue.device->description().index)}, {"streams", {{"main", stream}}}}.dump();
 }
 
-double megabytes_of(const Process& process) {
-    return std::stod(output_of(
-        Folder(), fmt::format("awk '/^(RssAnon|RssShmem)/ {{ sum += $2 }} END {{ print sum / 1024 }}' /proc/{}/status",
-                              process.id())));
-}
-
 /// Of all its threads, also those that have ended.
 double cpu_seconds_of(const Process& process) {
     clockid_t clock{};
@@ -36,12 +30,6 @@ double cpu_seconds_of(const Process& process) {
     clock_getcpuclockid(process.id(), &clock);
     clock_gettime(clock, &time);
     return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
-}
-
-double percent_of_a_core(const Process& process, std::chrono::seconds period) {
-    const double before = cpu_seconds_of(process);
-    std::this_thread::sleep_for(period);
-    return 100 * (cpu_seconds_of(process) - before) / static_cast<double>(period.count());
 }
 
 /// `command` has {0} and {1} for the addresses in and out.
@@ -143,6 +131,18 @@ void measure_costs(const Venue& venue, const Relay& relay) {
 }
 
 }  // namespace
+
+double megabytes_of(const Process& process) {
+    return std::stod(output_of(
+        Folder(), fmt::format("awk '/^(RssAnon|RssShmem)/ {{ sum += $2 }} END {{ print sum / 1024 }}' /proc/{}/status",
+                              process.id())));
+}
+
+double percent_of_a_core(const Process& process, std::chrono::seconds period) {
+    const double before = cpu_seconds_of(process);
+    std::this_thread::sleep_for(period);
+    return 100 * (cpu_seconds_of(process) - before) / static_cast<double>(period.count());
+}
 
 void measure_service(const Venue& venue) {
     if (!testing::has_mediamtx()) {

@@ -130,7 +130,7 @@ int run(int count, char** arguments) {
     app.add_option("--ffmpeg", venue.ffmpeg, "The FFmpeg to compare with")->default_val("ffmpeg");
     app.add_option("--ffmpeg-opencl", venue.ffmpeg_opencl, "One that has OpenCL filters")->default_val("ffmpeg");
     app.add_option("--device", device, "Its kind decides which work is timed");
-    app.add_option("--only", only, "Only work whose name has this in it; or service");
+    app.add_option("--only", only, "Only work whose name has this in it; or service, or viewers");
     app.add_option("--rounds", rounds)->check(CLI::PositiveNumber);
     CLI11_PARSE(app, count, arguments);
 
@@ -147,6 +147,9 @@ int run(int count, char** arguments) {
     }
     if (std::string("service").find(only) != std::string::npos) {
         measure_service(venue);
+    }
+    if (std::string("viewers").find(only) != std::string::npos) {
+        measure_viewers(venue);
     }
     return 0;
 }

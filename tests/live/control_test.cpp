@@ -13,10 +13,6 @@ using nlohmann::json;
 constexpr const char* pattern =
     R"({"streams": {"main": {"input": {"url": "test:160x120"}, "filters": "blur,adjust"}}})";
 
-bool has(const std::string& text, const std::string& part) {
-    return text.find(part) != std::string::npos;
-}
-
 TEST_CASE("each change shows whole from the frame that its reply names, and no frame is lost") {
     const Folder folder;
     Service service(

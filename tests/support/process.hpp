@@ -27,6 +27,10 @@ private:
     std::filesystem::path path_;
 };
 
+inline bool has(const std::string& text, const std::string& part) {
+    return text.find(part) != std::string::npos;
+}
+
 struct Outcome {
     /// The exit status, or 128 plus the signal that ended it.
     int status = 0;

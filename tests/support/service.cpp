@@ -83,6 +83,17 @@ void Service::await_more(const std::string& count, int64_t more, const std::stri
     wait_until([&] { return now() >= goal; });
 }
 
+int Service::port() const {
+    const std::string words = "the console is at http://127.0.0.1:";
+    wait_until([&] { return has(process_->errors_so_far(), words); });
+    const std::string log = process_->errors_so_far();
+    return std::stoi(log.substr(log.find(words) + words.size()));
+}
+
+std::string Service::url(const std::string& path) const {
+    return "http://127.0.0.1:" + std::to_string(port()) + "/" + path;
+}
+
 Outcome Service::stop() {
     process_->signal(SIGTERM);
     return process_->wait();

@@ -54,6 +54,9 @@ public:
     void await_state(const std::string& state, const std::string& stream = "main");
     /// Waits until a count in the stats, given as a JSON pointer, has risen by so much.
     void await_more(const std::string& count, int64_t more, const std::string& stream = "main");
+    /// The HTTP port, from the log.
+    [[nodiscard]] int port() const;
+    [[nodiscard]] std::string url(const std::string& path = "") const;
     /// Sends SIGTERM and waits.
     Outcome stop();
 

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "pipeline/media/types.hpp"
+
+namespace vidweir {
+
+/// The tracks that packets belong to.
+struct Layout {
+    Track video;
+    std::vector<Track> audio;
+    /// Later layouts have higher numbers.
+    int64_t number = 0;
+};
+
+/// What an encoder's packets go to. None of its calls waits.
+class Receiver {
+public:
+    static constexpr int video_track = -1;
+
+    virtual ~Receiver() = default;
+
+    virtual void send(const Packet& packet, const std::shared_ptr<const Layout>& layout) = 0;
+    /// Counts a frame that its encoder had no time for.
+    virtual void count_dropped_frame() {}
+    /// The encoder has given up all that it held. More packets may follow.
+    virtual void close_for_now() {}
+};
+
+using Receivers = std::vector<std::shared_ptr<Receiver>>;
+
+}  // namespace vidweir
