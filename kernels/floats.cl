@@ -10,6 +10,10 @@ INLINE Lanes add_weighed(Lanes sum, Lanes value, float weight) {
     return value * weight + sum;
 }
 
+INLINE Lanes power(Lanes base, Lanes exponent) {
+    return exponential(logarithm(base) * exponent);
+}
+
 // Kernels are compiled for finite numbers, so floats from a file are vetted while they are still bits: NaN becomes 0,
 // and nothing is larger than the largest half.
 INLINE Lanes finite_single(Integers bits) {

@@ -17,7 +17,7 @@ typedef struct {
     int band_length;
 } Header;
 
-#define STAGE_ARGUMENTS table + stage->fixed, band, arena, arena, x, x + 1
+#define STAGE_ARGUMENTS table + stage->fixed, band, arena, arena, moment, x, x + 1
 
 #define PASS(name, ...)                                                                                      \
     kernel void name(KERNEL_PARAMETERS) {                                                                    \

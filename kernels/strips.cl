@@ -49,7 +49,7 @@ typedef struct {
     int left;
 } Counters;
 
-#define STAGE_ARGUMENTS table + span->fixed, step + 1, arena, kept, span->begin, span->end
+#define STAGE_ARGUMENTS table + span->fixed, step + 1, arena, kept, moment, span->begin, span->end
 
 // The driver decides which thread runs which group, so there are more groups than workers and the first to arrive
 // do the work.

@@ -153,6 +153,10 @@ void run_command_line(int count, const char* const* arguments) {
     CLI::App& convert = add_job_command(app, "convert", "Convert one input, keeping every frame", job);
     convert.add_option("OUTPUT", job.output.url, "A file, numbered pictures (frame-%04d.png), an address, or -")
         ->required();
+    convert
+        .add_option("--results", job.results,
+                    "Where what measuring filters find is written, as JSON lines; - is standard output")
+        ->type_name("FILE");
     convert.add_flag("--overwrite", job.output.overwrite, "Replace the output if it exists");
     convert.add_flag("--salvage", job.input.salvage, "Convert what there is of an input that breaks off");
     convert.callback([&] { commands::convert(with_variables(job)); });
@@ -185,7 +189,8 @@ void run_command_line(int count, const char* const* arguments) {
     CLI::App& filters = *app.add_subcommand("filters", "List the filters with their parameters, ranges and defaults");
     filters.add_option("NAME", filter_name, "Only this one");
     add_json_flag(filters);
-    filters.callback([&] { commands::filters(filter_name, as_json); });
+    const CLI::Option* markdown = filters.add_flag("--markdown")->description("Print the whole reference");
+    filters.callback([&] { *markdown ? commands::filter_reference() : commands::filters(filter_name, as_json); });
 
     add_json_flag(
         *app.add_subcommand("devices", "List the OpenCL devices")->callback([&] { commands::devices(as_json); }));

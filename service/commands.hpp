@@ -12,6 +12,7 @@ struct Job {
     std::string filters;
     Recipe recipe;
     OutputSettings output;
+    std::string results;
     std::string device = "auto";
 };
 
@@ -38,6 +39,8 @@ void ctl(const std::string& socket_path, const std::string& method, const std::s
 
 /// All of them if `name` is empty.
 void filters(const std::string& name, bool as_json);
+/// All of them, in Markdown.
+void filter_reference();
 void devices(bool as_json);
 
 }  // namespace vidweir::commands

@@ -1,5 +1,6 @@
 #include "service/compile_helper.hpp"
 
+#include <fcntl.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -9,11 +10,13 @@
 #include <iostream>
 #include <sstream>
 
+#include "pipeline/support/text_file.hpp"
+
 namespace vidweir {
 namespace {
 
 void run_child(std::string device, const std::string& source) {
-    const std::unique_ptr<FILE, int (*)(FILE*)> input(fdopen(memfd_create("source", MFD_CLOEXEC), "w+"), fclose);
+    const File input(fdopen(memfd_create("source", MFD_CLOEXEC), "w+"));
     if (!input || fputs(source.c_str(), input.get()) < 0 || fseek(input.get(), 0, SEEK_SET) != 0) {
         return;
     }
@@ -22,6 +25,8 @@ void run_child(std::string device, const std::string& source) {
     const std::unique_ptr<posix_spawn_file_actions_t, int (*)(posix_spawn_file_actions_t*)> owner(
         &actions, posix_spawn_file_actions_destroy);
     posix_spawn_file_actions_adddup2(&actions, fileno(input.get()), STDIN_FILENO);
+    // If it fails, we compile again and say why.
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
 
     std::string name = "vidweir";

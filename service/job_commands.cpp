@@ -6,6 +6,7 @@
 #include "pipeline/support/error.hpp"
 #include "service/commands.hpp"
 #include "service/progress_bar.hpp"
+#include "service/results_file.hpp"
 #include "service/signals.hpp"
 
 namespace vidweir::commands {
@@ -51,6 +52,7 @@ struct Trial {
 void convert(const Job& job) {
     catch_stop_signals();
     Conversion conversion(job.input, recipe_of(job), job.output);
+    ResultsFile results(job);
     const std::shared_ptr<Device> device = open_checked_device(job.device);
     ProgressBar bar;
     std::string formats;
@@ -59,7 +61,9 @@ void convert(const Job& job) {
         formats = fmt::format("{} to {}", describe(plan.input), describe(plan.output));
     };
     catch_stop_signals();
-    const int64_t frames = conversion.run(device, {started, [&](const Progress& it) { bar.show(it); }, stop_was_asked});
+    const int64_t frames = conversion.run(device, {started, [&](const Progress& it) { bar.show(it); }, stop_was_asked,
+                                                   [&](const Json& it) { results.add(it); }});
+    results.finish();
     bar.clear();
     spdlog::info("{} frame{} of {} in {:.2f} s on {}", frames, frames == 1 ? "" : "s", formats, bar.seconds(),
                  describe(*device));

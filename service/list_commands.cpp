@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "pipeline/compute/device.hpp"
 #include "pipeline/filters/catalogue.hpp"
 #include "service/commands.hpp"
@@ -15,7 +17,27 @@ void print_filter(const FilterType& type) {
     }
 }
 
+void print_in_markdown(const FilterType& type) {
+    const auto in_cell = [](const std::string& text) { return boost::replace_all_copy(text, "|", "\\|"); };
+    fmt::print("\n## {}\n\n{}. For example, `{}`.\n", type.name, type.summary, type.example);
+    if (!type.parameters.empty()) {
+        fmt::print("\n| parameter | meaning | allowed | default | change |\n| --- | --- | --- | --- | --- |\n");
+    }
+    for (const Parameter& parameter : type.parameters) {
+        fmt::print("| `{}` | {} | {} | {} | {} |\n", parameter.name, in_cell(parameter.summary),
+                   in_cell(parameter.allowed()), parameter.fallback.is_null() ? "" : shown(parameter.fallback),
+                   parameter.describe()["change"].get<std::string>());
+    }
+}
+
 }  // namespace
+
+void filter_reference() {
+    fmt::print(
+        "# Filter reference\n\n`scripts/filter-reference` writes this page from the catalogue. [Filters](filters.md) "
+        "has the syntax and the exact\ndefinitions.\n\n![Every filter at work on its example](filters.jpg)\n");
+    std::ranges::for_each(catalogue(), print_in_markdown);
+}
 
 void filters(const std::string& name, bool as_json) {
     if (as_json) {

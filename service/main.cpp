@@ -1,5 +1,6 @@
 #include <spdlog/spdlog.h>
 
+#include "pipeline/media/still.hpp"
 #include "pipeline/support/error.hpp"
 #include "service/command_line.hpp"
 #include "service/logging.hpp"
@@ -7,6 +8,7 @@
 int main(int count, char** arguments) {
     try {
         vidweir::start_logging();
+        vidweir::read_bitmaps_with(vidweir::read_still);
         vidweir::run_command_line(count, arguments);
         return 0;
     } catch (const vidweir::UsageError& mistake) {

@@ -81,9 +81,8 @@ public:
         : signals_(context_, take_signals()),
           socket_(std::in_place, context_, configuration.socket, switchboard_),
           fleet_(compile_in_children(open_checked_device(configuration.device)),
-                 [this](const std::string& stream, const Condition& condition) {
-                     switchboard_.publish(state_event(stream, condition));
-                 }),
+                 {[this](const auto&... news) { switchboard_.publish(state_event(news...)); },
+                  [this](const auto&... news) { switchboard_.publish(result_event(news...)); }}),
           controlled_{fleet_, governor_, std::move(file)} {
         if (configuration.http) {
             http_.emplace(context_, *configuration.http, switchboard_, controlled_);

@@ -21,14 +21,16 @@ INLINE Lanes exceeds(Lanes value, Lanes level) {
     return value > level ? (Lanes)1.0f : (Lanes)0.0f;
 }
 
-INLINE Lanes least(Lanes a, Lanes b) {
-    return lesser(a, b);
+INLINE Lanes frame_number(Place at) {
+    return (float)at.frame;
 }
 
-INLINE Lanes greatest(Lanes a, Lanes b) {
-    return greater(a, b);
-}
-
-INLINE Lanes within(Lanes value, Lanes position, Lanes begin, Lanes end) {
-    return position >= begin && position < end ? value : (Lanes)0.0f;
+INLINE Lanes framed(Lanes value, Lanes ground, int left, int top, int right, int bottom, Place at) {
+    if (at.y < top || at.y >= bottom) {
+        return ground;
+    }
+    if (at.x >= left && at.x + LANES <= right) {
+        return value;
+    }
+    return columns_from(at.x) >= (float)left && columns_from(at.x) < (float)right ? value : ground;
 }

@@ -1,5 +1,5 @@
-// Thirty-two 16-bit fixed-point numbers at a time, for plans that only weigh and move bytes. The planner gives each
-// value its binary point and folds that into the weights: see pipeline/plan/fixed_point.hpp.
+// Thirty-two 16-bit fixed-point numbers at a time, for plans that only weigh, compare and move bytes. The planner gives
+// each value its binary point and folds that into the weights: see pipeline/plan/fixed_point.hpp.
 
 #define LANES 32
 typedef short Lane;
@@ -33,6 +33,14 @@ INLINE int nearest_whole(float value) {
 // A constant may lie out of range as long as the finished sum does not, since sums wrap round.
 INLINE Lanes splat(float value) {
     return (short)nearest_whole(value);
+}
+
+INLINE Lanes lesser(Lanes a, Lanes b) {
+    return __builtin_elementwise_min(a, b);
+}
+
+INLINE Lanes greater(Lanes a, Lanes b) {
+    return __builtin_elementwise_max(a, b);
 }
 
 // a * b / 2^15, rounded.

@@ -33,8 +33,12 @@ INLINE Lanes root(Lanes value) {
 INLINE Lanes whole_part(Lanes value) {
     return trunc(value);
 }
-INLINE Lanes power(Lanes base, Lanes exponent) {
-    return exp2(log2(fmax(base, FLT_MIN)) * exponent);
+INLINE Lanes logarithm(Lanes base) {
+    return log2(fmax(base, FLT_MIN));
+}
+
+INLINE Lanes exponential(Lanes exponent) {
+    return exp2(exponent);
 }
 
 INLINE Lanes interleave_low(Lanes even, Lanes odd) {

@@ -43,18 +43,19 @@ INLINE Lanes root(Lanes value) {
     return value;
 }
 
-// Good to a few parts in a million. A base below the least normal float counts as that.
-INLINE Lanes power(Lanes base, Lanes exponent) {
+// These are to base 2, and good to a few parts in a million. Less than the least normal float counts as that.
+INLINE Lanes logarithm(Lanes base) {
     // base = 2^octave * m with m near 1; log m is a short series in (m - 1) / (m + 1).
     const Integers bits = as_int16(greater(base, FLT_MIN));
     const Integers octave = (bits - 0x3f3504f3) >> 23;
     const Lanes m = from_bits(bits - (octave << 23));
     const Lanes s = (m - 1.0f) / (m + 1.0f);
     const Lanes s2 = s * s;
-    const Lanes logarithm =
-        to_lanes(octave) + s * (2 * M_LOG2E_F) * (1.0f + s2 * (1 / 3.0f + s2 * (1 / 5.0f + s2 / 7)));
+    return to_lanes(octave) + s * (2 * M_LOG2E_F) * (1.0f + s2 * (1 / 3.0f + s2 * (1 / 5.0f + s2 / 7)));
+}
 
-    const Lanes scaled = lesser(greater(logarithm * exponent, -126.0f), 126.0f);
+INLINE Lanes exponential(Lanes exponent) {
+    const Lanes scaled = lesser(greater(exponent, -126.0f), 126.0f);
     const Integers biased = CONVERT(scaled + 127.5f, Integers);
     const Lanes t = (scaled - to_lanes(biased - 127)) * M_LN2_F;
     const Lanes series = 1.0f + t * (1.0f + t * (1 / 2.0f + t * (1 / 6.0f + t * (1 / 24.0f + t * (1 / 120.0f)))));

@@ -1,5 +1,7 @@
 #include "pipeline/compute/executor.hpp"
 
+#include <cmath>
+#include <regex>
 #include <thread>
 
 #include "pipeline/compute/driver.hpp"
@@ -15,6 +17,7 @@ enum Argument : cl_uint {
     table_argument,
     header_argument,
     arena_argument,
+    moment_argument,
     origins_argument,
     strides_argument,
     first_plane
@@ -30,12 +33,12 @@ struct Binding {
 using Bindings = std::array<Binding, first_internal_plane>;
 
 /// A plane's rows in the order of memory.
-struct Extent {
+struct Rows {
     uint8_t* start;
     size_t pitch;
     Size bytes;
 
-    Extent(const Plane& plane, Size size)
+    Rows(const Plane& plane, Size size)
         : start(plane.row(plane.stride < 0 ? size.height - 1 : 0)),
           pitch(size.height == 1 ? size.width : std::abs(plane.stride)),
           bytes(size) {}
@@ -47,10 +50,29 @@ struct Extent {
 };
 
 /// Whether kernels may read whole vectors past the plane's end. The rest of a page is always there to be read.
-bool has_slack(const Plane& plane, const Extent& extent) {
+bool has_slack(const Plane& plane, const Rows& extent) {
     constexpr uintptr_t page = 4096;
     const uintptr_t end = std::bit_cast<uintptr_t>(extent.start) + extent.length();
     return round_up(end + plane.slack, page) - end >= FramePool::slack;
+}
+
+/// A failure to compile is blamed on a user's file if there is one, since our own kernels are tested.
+cl::Program program_for(const Plan& plan, ProgramCache& programs) {
+    try {
+        return programs.get(plan.source);
+    } catch (const CompileError& failure) {
+        if (plan.user_files.empty()) {
+            throw;
+        }
+        // Compilers differ in whether the word "error" comes before the place.
+        static const std::regex complaint("(?:error: .*?)?user_file([0-9]{1,2}):([0-9]+):[0-9]+:? (?:error: )?(.*)");
+        if (std::smatch parts;
+            std::regex_search(failure.first_error, parts, complaint) && std::stoul(parts[1]) < plan.user_files.size()) {
+            throw UsageError("{}:{}: {}", plan.user_files[std::stoul(parts[1])], parts.str(2), parts.str(3));
+        }
+        throw UsageError("{} does not compile ({}); check that its braces and names are whole and its own",
+                         fmt::join(plan.user_files, " or "), failure.first_error);
+    }
 }
 
 size_t device_pitch(Size bytes) {
@@ -59,6 +81,13 @@ size_t device_pitch(Size bytes) {
 
 }  // namespace
 
+Json to_json(const Finding& finding, int64_t frame, double seconds) {
+    return {{"frame", frame},
+            {"time", std::round(seconds * 1e6) / 1e6},
+            {"filter", finding.filter},
+            {"result", finding.result}};
+}
+
 struct PendingFrame::Work {
     Frame input;
     Frame output;
@@ -66,6 +95,9 @@ struct PendingFrame::Work {
     cl::Event done{};
     /// Some drivers spin while they wait.
     bool polls = false;
+    /// What is on its way to the device, and from it.
+    std::vector<Cells> uploads{};
+    std::vector<std::pair<Filter, std::vector<float>>> reports{};
 
     cl_int wait() {
         cl_int status = CL_COMPLETE;
@@ -105,9 +137,17 @@ PendingFrame::~PendingFrame() {
 }
 
 Frame PendingFrame::collect() {
+    std::vector<Finding> ignored;
+    return collect(ignored);
+}
+
+Frame PendingFrame::collect(std::vector<Finding>& findings) {
     const std::unique_ptr<Work> work = std::move(work_);
     if (const cl_int status = work->wait(); status != CL_SUCCESS) {
         with_opencl([&] { throw cl::Error(status, "a frame's work"); });
+    }
+    for (const auto& [filter, numbers] : work->reports) {
+        findings.push_back({filter.id, filter.type->report(numbers)});
     }
     return std::move(work->output);
 }
@@ -116,14 +156,17 @@ struct Executor::Resources {
     /// A queue runs in order, so its next frame can use the same buffers.
     struct Queue {
         cl::CommandQueue commands;
-        cl::Buffer arena;
-        std::vector<cl::Kernel> kernels{};
         std::array<cl::Buffer, first_internal_plane> planes{};
     };
 
     cl::Context context;
     bool in_place;
     cl::Buffer table;
+    /// Frames use it in turn, each after `arena_free`, so that they can leave things in it for the next.
+    cl::Buffer arena;
+    cl::Event arena_free;
+    std::vector<Cells> uploaded;
+    std::vector<cl::Kernel> kernels;
     std::vector<Queue> queues;
     size_t turn = 0;
 
@@ -131,17 +174,18 @@ struct Executor::Resources {
         : context(device.driver().context),
           in_place(device.works_in_place() && plan.schedule == Schedule::strips),
           table(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, plan.table.size() * sizeof(int32_t),
-                plan.table.data()) {
-        const cl::Program program = device.driver().programs.get(plan.source);
+                plan.table.data()),
+          arena(context, CL_MEM_READ_WRITE, plan.arena_bytes),
+          uploaded(plan.tables.size()) {
+        const cl::Program program = program_for(plan, device.driver().programs);
+        for (const Launch& launch : plan.launches) {
+            cl::Kernel& kernel = kernels.emplace_back(program, launch.kernel.c_str());
+            kernel.setArg(table_argument, table);
+            kernel.setArg(header_argument, launch.header);
+            kernel.setArg(arena_argument, arena);
+        }
         while (count_of(queues) < (in_place ? 1 : transfer_queues)) {
-            Queue queue{{context, device.driver().device}, {context, CL_MEM_READ_WRITE, plan.arena_bytes}};
-            queue.commands.enqueueFillBuffer(queue.arena, cl_int{0}, 0, plan.arena_bytes);
-            for (const Launch& launch : plan.launches) {
-                cl::Kernel& kernel = queue.kernels.emplace_back(program, launch.kernel.c_str());
-                kernel.setArg(table_argument, table);
-                kernel.setArg(header_argument, launch.header);
-                kernel.setArg(arena_argument, queue.arena);
-            }
+            Queue queue{{context, device.driver().device}};
             for (int plane = 0; plane < first_internal_plane && !in_place; ++plane) {
                 if (plan.touched.at(plane)) {
                     const VideoFormat& format = plane < first_output_plane ? plan.input : plan.output;
@@ -150,9 +194,10 @@ struct Executor::Resources {
                                               device_pitch(bytes) * bytes.height + FramePool::slack};
                 }
             }
-            queue.commands.finish();
             queues.push_back(std::move(queue));
         }
+        queues[0].commands.enqueueFillBuffer(arena, cl_int{0}, 0, plan.arena_bytes);
+        queues[0].commands.finish();
     }
 
     [[nodiscard]] Binding bind_in_place(Plane& plane, Size bytes, bool is_input, const FramePool& pool) const {
@@ -161,7 +206,7 @@ struct Executor::Resources {
             copy_plane(plane, padded, bytes);
             plane = padded;
         }
-        const Extent extent(plane, bytes);
+        const Rows extent(plane, bytes);
         const cl_mem_flags access = is_input ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY;
         return {
             {context, access | CL_MEM_USE_HOST_PTR, extent.length() + (is_input ? FramePool::slack : 0), extent.start},
@@ -175,13 +220,39 @@ struct Executor::Resources {
         return plane.stride < 0 ? Binding{buffer, pitch * (bytes.height - 1), -pitch} : Binding{buffer, 0, pitch};
     }
 
-    static void launch_all(const Plan& plan, Queue& queue, const Bindings& bindings, cl::Event& done) {
+    void prepare_arena(const Plan& plan, PendingFrame::Work& work) {
+        if (!in_place && arena_free() != nullptr) {
+            const std::vector before{arena_free};
+            work.queue.enqueueBarrierWithWaitList(&before);
+        }
+        if (plan.cleared.bytes > 0) {
+            work.queue.enqueueFillBuffer(arena, cl_int4{}, plan.cleared.offset, plan.cleared.bytes);
+        }
+        for (size_t index = 0; index < plan.tables.size(); ++index) {
+            if (const Cells cells = plan.tables[index].content(); cells != uploaded[index]) {
+                work.uploads.push_back(cells);
+                work.queue.enqueueWriteBuffer(arena, CL_FALSE, plan.tables[index].offset,
+                                              cells->size() * sizeof(int32_t), cells->data());
+                uploaded[index] = cells;
+            }
+        }
+    }
+
+    void read_reports(const Plan& plan, PendingFrame::Work& work, cl::Event& done) const {
+        for (const auto& [filter, sheet, extent] : plan.reports) {
+            float* numbers = work.reports.emplace_back(filter, extent.bytes / sizeof(float)).second.data();
+            work.queue.enqueueReadBuffer(arena, CL_FALSE, extent.offset, extent.bytes, numbers, nullptr, &done);
+        }
+    }
+
+    void launch_all(const Plan& plan, Queue& queue, const Bindings& bindings, cl_int2 moment, cl::Event& done) {
         cl_long8 origins{};
         cl_long8 strides{};
         std::ranges::transform(bindings, std::begin(origins.s), &Binding::origin);
         std::ranges::transform(bindings, std::begin(strides.s), &Binding::stride);
         for (size_t index = 0; index < plan.launches.size(); ++index) {
-            cl::Kernel& kernel = queue.kernels[index];
+            cl::Kernel& kernel = kernels[index];
+            kernel.setArg(moment_argument, moment);
             kernel.setArg(origins_argument, origins);
             kernel.setArg(strides_argument, strides);
             for (cl_uint plane = 0; plane < bindings.size(); ++plane) {
@@ -194,7 +265,7 @@ struct Executor::Resources {
         }
     }
 
-    void enqueue(const Plan& plan, PendingFrame::Work& work, const FramePool& pool) {
+    void enqueue(const Plan& plan, PendingFrame::Work& work, const FramePool& pool, int frame_number) {
         Queue& queue = queues[turn++ % queues.size()];
         work.queue = queue.commands;
         work.polls = !in_place;
@@ -207,17 +278,20 @@ struct Executor::Resources {
                 const Size bytes = frame.plane_bytes(index % max_planes);
                 bindings.at(index) = in_place ? bind_in_place(plane, bytes, is_input, pool)
                                               : bind_copy(queue.planes.at(index), plane, bytes);
-                if (const Extent extent(plane, bytes); is_input && !in_place) {
+                if (const Rows extent(plane, bytes); is_input && !in_place) {
                     queue.commands.enqueueWriteBufferRect(queue.planes.at(index), CL_FALSE, {}, {}, extent.region(),
                                                           device_pitch(bytes), 0, extent.pitch, 0, extent.start);
                 }
             }
         }
         cl::Event done;
-        launch_all(plan, queue, bindings, done);
+        prepare_arena(plan, work);
+        launch_all(plan, queue, bindings, {{frame_number, static_cast<int>(work.input.fields)}}, done);
+        read_reports(plan, work, done);
+        arena_free = done;
         for (int plane = 0; plane < max_planes && !in_place; ++plane) {
             if (plan.touched.at(first_output_plane + plane)) {
-                const Extent extent(work.output.planes.at(plane), work.output.plane_bytes(plane));
+                const Rows extent(work.output.planes.at(plane), work.output.plane_bytes(plane));
                 queue.commands.enqueueReadBufferRect(queue.planes.at(first_output_plane + plane), CL_FALSE, {}, {},
                                                      extent.region(), device_pitch(extent.bytes), 0, extent.pitch, 0,
                                                      extent.start, nullptr, &done);
@@ -259,7 +333,9 @@ PendingFrame Executor::submit(const Frame& input, Frame output) {
     PendingFrame::Work& work = *owned;
     PendingFrame pending(std::move(owned));
     if (resources_) {
-        with_opencl([&] { resources_->enqueue(plan_, work, device_->pool()); });
+        with_opencl([&] { resources_->enqueue(plan_, work, device_->pool(), frame_); });
+        // Past the last number it goes on from an even one that is not 0.
+        frame_ = frame_ == INT_MAX ? 2 : frame_ + 1;
     }
     for (int plane = 0; plane < max_planes; ++plane) {
         const std::optional<int> source = plan_.unchanged.at(plane);

@@ -4,6 +4,15 @@
 
 namespace vidweir {
 
+/// What a filter has measured in one frame.
+struct Finding {
+    std::string filter;
+    Json result;
+};
+
+/// With the frame's number and time.
+Json to_json(const Finding& finding, int64_t frame, double seconds);
+
 /// A frame that the device may still be working on. Dropping it waits, since the device is using its memory.
 class PendingFrame {
 public:
@@ -17,6 +26,8 @@ public:
 
     /// Waits for the frame. Throws if the device failed.
     Frame collect();
+    /// Also adds what was measured in it.
+    Frame collect(std::vector<Finding>& findings);
 
 private:
     std::unique_ptr<Work> work_;
@@ -35,6 +46,9 @@ public:
     /// How many frames should be pending at once to keep the device busy.
     [[nodiscard]] int depth() const;
 
+    /// Has the next frame count as the first: nothing that filters remember is used for it.
+    void forget() { frame_ = 0; }
+
     /// The result comes from the device's pool, and shares the planes that the plan leaves unchanged with `input`.
     PendingFrame submit(const Frame& input);
     /// The result is written to `output`, and only to the bytes of its rows.
@@ -46,6 +60,7 @@ private:
     std::shared_ptr<Device> device_;
     Plan plan_;
     std::unique_ptr<Resources> resources_;
+    int frame_ = 0;
 };
 
 }  // namespace vidweir

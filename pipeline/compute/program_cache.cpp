@@ -107,9 +107,9 @@ std::string ProgramCache::compile(const std::string& source) const {
     } catch (const cl::BuildError&) {
         const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_);
         spdlog::debug("the compiler said:\n{}", log);
-        const size_t start = log.find("error") == std::string::npos ? 0 : log.find("error");
-        throw Error("the device could not compile the kernels ({}); choose another with --device",
-                    log.substr(start, log.find('\n', start) - start));
+        const size_t start = log.find("error") == std::string::npos ? 0 : log.rfind('\n', log.find("error")) + 1;
+        constexpr size_t longest = 500;
+        throw CompileError(log.substr(start, std::min(longest, log.find('\n', start) - start)));
     }
     const std::vector<unsigned char> binary = program.getInfo<CL_PROGRAM_BINARIES>().at(0);
     return {binary.begin(), binary.end()};

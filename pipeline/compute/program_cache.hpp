@@ -9,6 +9,15 @@
 
 namespace vidweir {
 
+struct CompileError : Error {
+    explicit CompileError(std::string line)
+        : Error("the device could not compile the kernels ({}); choose another with --device", line),
+          first_error(std::move(line)) {}
+
+    /// The compiler's own line.
+    std::string first_error;
+};
+
 /// Builds each source once: programs are kept in memory, and their binaries on disk. Safe across threads and processes.
 class ProgramCache {
 public:

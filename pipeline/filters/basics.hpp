@@ -11,7 +11,7 @@ constexpr Snippet add_product{file, "add_product"};
 constexpr Snippet weigh_two{file, "weigh_two"};
 constexpr Snippet add_tap_pair{file, "add_tap_pair"};
 constexpr Snippet exceeds{file, "exceeds"};
-constexpr Snippet least{file, "least"};
-constexpr Snippet greatest{file, "greatest"};
+constexpr Snippet least{"", "lesser"};
+constexpr Snippet greatest{"", "greater"};
 
 }  // namespace vidweir::basics

@@ -31,8 +31,13 @@ const std::vector<FilterType>& catalogue() {
     static const std::vector<FilterType> types = [] {
         std::vector<FilterType> all;
         for (const auto family :
-             {geometry_filters, sharpness_filters, edge_filters, morphology_filters, tone_filters}) {
+             {geometry_filters, turn_filters, warp_filters, sharpness_filters, edge_filters, morphology_filters,
+              median_filters, convolution_filters, tone_filters, grading_filters, hdr_filters, temporal_filters,
+              noise_filters, mark_filters, hiding_filters, custom_filters}) {
             std::ranges::move(family(), std::back_inserter(all));
+        }
+        for (FilterType& type : all) {
+            type.example = type.example.empty() ? type.name : type.example;
         }
         return all;
     }();
@@ -56,12 +61,19 @@ const Parameter& parameter_of(const FilterType& type, const std::string& name) {
                      type.parameters.empty() ? "it takes none" : suggest_item(type.parameters, name));
 }
 
+bool has_open_parameters(const FilterType& type) {
+    return std::ranges::count(type.parameters, Parameter::Kind::source, &Parameter::kind) > 0;
+}
+
 Json describe(const FilterType& type) {
     Json parameters = Json::array();
     for (const Parameter& parameter : type.parameters) {
         parameters.push_back(parameter.describe());
     }
-    return {{"name", type.name}, {"summary", type.summary}, {"parameters", std::move(parameters)}};
+    return {{"name", type.name},
+            {"summary", type.summary},
+            {"example", type.example},
+            {"parameters", std::move(parameters)}};
 }
 
 Json describe_catalogue() {

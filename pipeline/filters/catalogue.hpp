@@ -11,14 +11,28 @@ const std::vector<FilterType>& catalogue();
 const FilterType& filter_type(const std::string& name);
 const Parameter& parameter_of(const FilterType& type, const std::string& name);
 
+/// Whether its file can declare more parameters.
+bool has_open_parameters(const FilterType& type);
+
 Json describe(const FilterType& type);
 Json describe_catalogue();
 
 // Each family's file describes its own filters.
 std::vector<FilterType> geometry_filters();
+std::vector<FilterType> turn_filters();
+std::vector<FilterType> warp_filters();
 std::vector<FilterType> sharpness_filters();
 std::vector<FilterType> edge_filters();
 std::vector<FilterType> morphology_filters();
+std::vector<FilterType> median_filters();
+std::vector<FilterType> convolution_filters();
 std::vector<FilterType> tone_filters();
+std::vector<FilterType> grading_filters();
+std::vector<FilterType> hdr_filters();
+std::vector<FilterType> temporal_filters();
+std::vector<FilterType> noise_filters();
+std::vector<FilterType> mark_filters();
+std::vector<FilterType> hiding_filters();
+std::vector<FilterType> custom_filters();
 
 }  // namespace vidweir

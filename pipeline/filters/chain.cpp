@@ -24,6 +24,24 @@ void fill_in_ids(Chain& chain, const std::string& path) {
     }
 }
 
+void read_values(Filter& filter, const std::vector<Parameter>& parameters, const Json& description,
+                 const std::string& path) {
+    for (const Parameter& parameter : parameters) {
+        const auto given = description.find(parameter.name);
+        const Json& value = given == description.end() || given->is_null() ? parameter.fallback : *given;
+        if (!value.is_null()) {
+            filter.values[parameter.name] = parameter.checked(value, member_path(path, parameter.name));
+        }
+    }
+}
+
+Filter with_reference(Filter filter, std::optional<Size> size) {
+    if (size) {
+        filter.values.update({{"reference_width", size->width}, {"reference_height", size->height}});
+    }
+    return filter;
+}
+
 Chain read_list(const Json& list, const std::string& path) {
     if (!list.is_array()) {
         throw UsageError("{}: {} is not allowed; give a list of filters or chain text", path, shown(list));
@@ -59,31 +77,65 @@ Filter read_filter(const Json& description, const std::string& path) {
                 throw UsageError("{}.enabled: {} is not allowed; give true or false", path, shown(value));
             }
             filter.enabled = value.get<bool>();
-        } else if (key != "type") {
-            at_place(member_path(path, key), [&] { parameter_of(*filter.type, key); });
         }
     }
+    read_values(filter, filter.type->parameters, description, path);
+    const auto refuse_unknown = [&](const FilterType& type) {
+        for (const auto& item : description.items()) {
+            if (item.key() != "id" && item.key() != "enabled" && item.key() != "type") {
+                at_place(member_path(path, item.key()), [&] { parameter_of(type, item.key()); });
+            }
+        }
+    };
+    if (!has_open_parameters(*filter.type)) {
+        refuse_unknown(*filter.type);
+    }
     for (const Parameter& parameter : filter.type->parameters) {
-        const auto given = description.find(parameter.name);
-        const Json& value = given == description.end() || given->is_null() ? parameter.fallback : *given;
-        if (!value.is_null()) {
-            filter.values[parameter.name] = parameter.checked(value, member_path(path, parameter.name));
+        if (parameter.is_required() && !filter.has(parameter.name)) {
+            throw UsageError("{}: this is missing; give {}", member_path(path, parameter.name), parameter.allowed());
         }
     }
     if (filter.type->check) {
         at_place(path, [&] { filter.type->check(filter); });
     }
+    if (filter.type->load) {
+        filter.asset = at_place(path, [&] { return filter.type->load(filter); });
+    }
+    if (has_open_parameters(*filter.type)) {
+        FilterType whole = *filter.type;
+        std::ranges::copy(filter.asset->parameters, std::back_inserter(whole.parameters));
+        refuse_unknown(whole);
+        read_values(filter, filter.asset->parameters, description, path);
+    }
     return filter;
 }
 
-Chain read_chain(const Json& description, const std::string& path) {
+Json chain_as_list(const Json& description, const std::string& path) {
     if (!description.is_string()) {
-        return read_list(description, path);
+        return description;
     }
     const auto& text = description.get_ref<const std::string&>();
     const size_t start = text.find_first_not_of(" \t\r\n");
     const bool is_json = start != std::string::npos && text[start] == '[';
-    return read_list(at_place(path, [&] { return is_json ? parse_json(text) : parse_chain_text(text); }), path);
+    return at_place(path, [&] { return is_json ? parse_json(text) : parse_chain_text(text); });
+}
+
+Chain read_chain(const Json& description, const std::string& path) {
+    return read_list(chain_as_list(description, path), path);
+}
+
+Chain anchored(Chain chain, std::optional<Size> camera, const Chain& before) {
+    for (Filter& filter : chain) {
+        if (std::ranges::count(filter.type->parameters, "reference_width", &Parameter::name) > 0 &&
+            !filter.reference_size()) {
+            const auto twin = std::ranges::find_if(before, [&](const Filter& old) {
+                return old.type == filter.type && old.values == with_reference(filter, old.reference_size()).values;
+            });
+            filter = with_reference(filter,
+                                    twin != before.end() && twin->reference_size() ? twin->reference_size() : camera);
+        }
+    }
+    return chain;
 }
 
 Json to_json(const Filter& filter) {
@@ -105,8 +157,10 @@ std::string to_text(const Filter& filter) {
     char separator = '=';
     for (const auto& item : filter.values.items()) {
         const Json& value = item.value();
-        text +=
-            fmt::format("{}{}={}", separator, item.key(), value.is_string() ? value.get<std::string>() : shown(value));
+        text += fmt::format("{}{}={}", separator, item.key(),
+                            value.is_string()  ? value.get<std::string>()
+                            : value.is_array() ? value.dump()
+                                               : shown(value));
         separator = ':';
     }
     return text;

@@ -10,6 +10,13 @@ constexpr size_t max_chain_length = 64;
 /// mistake's place, starting from `path`.
 Chain read_chain(const Json& description, const std::string& path = "filters");
 
+/// The list that chain text stands for, not checked further; anything else as it is. No file is opened.
+Json chain_as_list(const Json& description, const std::string& path);
+
+/// The chain with `camera` as the reference size of each filter that takes one and has none. One that is otherwise
+/// unchanged from `before` keeps the size that it had there.
+Chain anchored(Chain chain, std::optional<Size> camera, const Chain& before = {});
+
 /// Reads one filter object.
 Filter read_filter(const Json& description, const std::string& path);
 

@@ -57,6 +57,9 @@ Json value_of(const FilterType& type, const std::string& key, const std::string&
     if (key == "enabled" && (text == "true" || text == "false")) {
         return text == "true";
     }
+    if (has_open_parameters(type) && key != "id" && key != "file") {
+        return Parameter{}.from_text(text);
+    }
     return key == "id" || key == "enabled" ? Json(text) : parameter_of(type, key).from_text(text);
 }
 

@@ -36,11 +36,13 @@ std::vector<FilterType> edge_filters() {
          {Parameter::number("threshold",
                             "With it, white where the result is greater and black elsewhere; 0.05 is usual", {}, 0, 8)},
          laplacian,
+         "laplacian=0.05",
          {"edgedetect"}},
         {"sobel",
          "Edges of luma, in grey: the length of the 3x3 gradient, divided by 4",
          {Parameter::number("gain", "A factor on the result", 1, 0, 100).also({"scale"})},
          sobel,
+         "sobel=3",
          {"prewitt", "scharr", "roberts", "kirsch"}},
     };
 }

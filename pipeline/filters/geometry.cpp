@@ -4,6 +4,8 @@
 #include <numeric>
 
 #include "pipeline/filters/catalogue.hpp"
+#include "pipeline/filters/colour.hpp"
+#include "pipeline/graph/memory.hpp"
 #include "pipeline/graph/windows.hpp"
 #include "pipeline/support/error.hpp"
 
@@ -31,20 +33,6 @@ void scale_along(Channel& channel, Axis axis, int64_t from, int64_t to, const st
         const Placement placement{from * 2 * spacing, (site + 1) * (from - to), to * 2 * spacing};
         resample(channel, axis, static_cast<int>(to), placement, window_named(method, placement.ratio()));
     }
-}
-
-void scale_picture(Picture& picture, Size size, const std::string& method) {
-    const Size from = picture.size();
-    // Columns cost more than rows to resample, so they are done where there are fewer rows.
-    const auto order = size.height > from.height ? std::array{Axis::x, Axis::y} : std::array{Axis::y, Axis::x};
-    for (Channel* channel : picture.channels()) {
-        for (const Axis axis : order) {
-            scale_along(*channel, axis, along(from, axis), along(size, axis), method);
-        }
-    }
-    picture.note_move(Mapping::stretch(from, size));
-    picture.pixel_aspect = simplified({picture.pixel_aspect.numerator * from.width * size.height,
-                                       picture.pixel_aspect.denominator * from.height * size.width});
 }
 
 /// A side that is left out or -1 keeps the shape; -2 does too, at an even length.
@@ -111,22 +99,72 @@ void crop(Picture& picture, const Filter& filter) {
     }
 }
 
-void flip(Picture& picture, const Filter& filter) {
-    const std::string direction = filter.text("direction");
-    for (const auto& [axis, other] : {std::pair{Axis::y, "horizontal"}, {Axis::x, "vertical"}}) {
-        if (direction != other) {
-            const int length = along(picture.size(), axis);
-            const double end = length;
-            picture.note_move(axis == Axis::x ? Mapping{{-1, 0}, {0, 1}, {end, 0}}
-                                              : Mapping{{1, 0}, {0, -1}, {0, end}});
-            for (Channel* channel : picture.channels()) {
-                resample(*channel, axis, length, {-1, along(channel->signal.size(), axis) - 1}, windows::nearest(1));
-            }
-        }
+Signal framed(const Signal& signal, int left, int top, Size size, double ground) {
+    Graph& graph = signal.graph();
+    const auto [node, gain, offset] = signal.scaled();
+    const double level = (ground - offset) / gain;
+    if (const Sample sample = is_in_memory(signal) ? graph.sheet(in_memory(signal).sheet).sample : Sample::single;
+        sample != Sample::single && std::abs(level - std::round(level)) < 1e-6 && level >= 0 &&
+        level < 1 << (8 * bytes_of(sample))) {
+        // Samples that are only moved need not become floats.
+        const SheetId target = graph.add_sheet({size, sample});
+        run({"filters/turns.cl", "put_on_ground"}, {graph, {divide_up(size.width, 4), size.height}, 0}, {},
+            {.sheets = {target, in_memory(signal).sheet},
+             .numbers = {left, top, static_cast<int>(std::lround(level))},
+             .cost = 4});
+        return load(graph, target) * gain + offset;
     }
+    const Signal wide = Signal(graph, node).region(-left, -top, size);
+    return call({"filters/basics.cl", "framed"}, wide, {wide, wide.live(level)},
+                {{}, {left, top, left + signal.size().width, top + signal.size().height}}) *
+               gain +
+           offset;
+}
+
+/// Puts the picture at (x, y) in one of `size`. Subsampled chroma goes to the sample that holds that pixel.
+void frame_picture(Picture& picture, int x, int y, Size size, const Colour& ground) {
+    allow_colour(picture, !ground.is_grey());
+    const Palette palette(picture);
+    size_t index = 0;
+    for (Channel* channel : picture.channels()) {
+        const Size samples{divide_up(size.width, channel->x.spacing), divide_up(size.height, channel->y.spacing)};
+        const double value = index < picture.colours.size() ? palette.value(index++, ground) : ground.alpha;
+        channel->signal = framed(channel->signal, x / channel->x.spacing, y / channel->y.spacing, samples, value);
+    }
+    picture.note_move(Mapping::shift(x, y));
+}
+
+void pad(Picture& picture, const Filter& filter) {
+    const Size from = picture.size();
+    const Size to{filter.values.value("width", from.width), filter.values.value("height", from.height)};
+    const auto start = [&](const char* name, Axis axis) {
+        const int spacing = picture.colours.back().grid(axis).spacing;
+        return filter.values.value(name, std::max(0, along(to, axis) - along(from, axis)) / 2) / spacing * spacing;
+    };
+    const int x = start("x", Axis::x);
+    const int y = start("y", Axis::y);
+    if (x + from.width > to.width || y + from.height > to.height) {
+        throw UsageError("the {}x{} picture at {},{} does not fit in {}x{}; make that larger", from.width, from.height,
+                         x, y, to.width, to.height);
+    }
+    frame_picture(picture, x, y, to, colour_named(filter.text("color")).value());
 }
 
 }  // namespace
+
+void scale_picture(Picture& picture, Size size, const std::string& method) {
+    const Size from = picture.size();
+    // Columns cost more than rows to resample, so they are done where there are fewer rows.
+    const auto order = size.height > from.height ? std::array{Axis::x, Axis::y} : std::array{Axis::y, Axis::x};
+    for (Channel* channel : picture.channels()) {
+        for (const Axis axis : order) {
+            scale_along(*channel, axis, along(from, axis), along(size, axis), method);
+        }
+    }
+    picture.note_move(Mapping::stretch(from, size));
+    picture.pixel_aspect = simplified({picture.pixel_aspect.numerator * from.width * size.height,
+                                       picture.pixel_aspect.denominator * from.height * size.width});
+}
 
 void fit_picture(Picture& picture, Size size, Ratio pixel_aspect) {
     const auto shape = [](Size it, Ratio pixel) {
@@ -140,14 +178,8 @@ void fit_picture(Picture& picture, Size size, Ratio pixel_aspect) {
     const Size margin{bars(size.width, wider) / 2, bars(size.height, 1 / wider) / 2};
     scale_picture(picture, {size.width - 2 * margin.width, size.height - 2 * margin.height}, "bicubic");
     picture.pixel_aspect = pixel_aspect;
-    for (Channel* channel : margin == Size{} ? std::vector<Channel*>{} : picture.channels()) {
-        const Axis axis = margin.width > 0 ? Axis::x : Axis::y;
-        const int start = along(margin, axis) / channel->grid(axis).spacing;
-        const Size inner = channel->signal.size();
-        const Signal wide = channel->signal.region(axis == Axis::x ? -start : 0, axis == Axis::y ? -start : 0,
-                                                   resized(inner, axis, along(inner, axis) + 2 * start));
-        channel->signal = call({"filters/basics.cl", "within"},
-                               {wide, wide.coordinate(axis), wide.live(start), wide.live(start + along(inner, axis))});
+    if (margin != Size{}) {
+        frame_picture(picture, margin.width, margin.height, size, {0, 0, 0, 0});
     }
 }
 
@@ -164,6 +196,7 @@ std::vector<FilterType> geometry_filters() {
                             {"bicubic", "bilinear", "lanczos", "area", "nearest"})
               .also({"flags"})},
          scale,
+         "scale=160:90",
          {"zscale", "resize"},
          check_scale},
         {"crop",
@@ -172,12 +205,18 @@ std::vector<FilterType> geometry_filters() {
           side("height", "In pixels; without it, as far as the bottom edge", {}, 1),
           Parameter::integer("x", "The left edge; without it, centred", {}, 0, max_frame_side - 1),
           Parameter::integer("y", "The top edge; without it, centred", {}, 0, max_frame_side - 1)},
-         crop},
-        {"flip",
-         "Mirrors the picture",
-         {Parameter::choice("direction", "horizontal swaps left and right", {"horizontal", "vertical", "both"})},
-         flip,
-         {"hflip", "vflip"}},
+         crop,
+         "crop=320:180"},
+        {"pad",
+         "Puts the picture on a larger ground",
+         {side("width", "In pixels; without it, as the picture's", {}, 1),
+          side("height", "In pixels; without it, as the picture's", {}, 1),
+          Parameter::of_kind(Parameter::Kind::colour, "color", "Of the ground", "black"),
+          Parameter::integer("x", "The picture's left edge, rounded down to a chroma sample; without it, centred", {},
+                             0, max_frame_side - 1),
+          Parameter::integer("y", "The same for its top edge", {}, 0, max_frame_side - 1)},
+         pad,
+         "pad=800:500:teal"},
     };
 }
 

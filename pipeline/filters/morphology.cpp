@@ -51,9 +51,9 @@ Signal over_shape(const Channel& channel, const Filter& filter, Snippet extreme)
     });
 }
 
-FilterType morphology(std::string name, std::string summary, std::vector<Snippet> steps,
+FilterType morphology(const std::string& name, std::string summary, std::vector<Snippet> steps,
                       std::vector<std::string> known_as) {
-    return {std::move(name),
+    return {name,
             std::move(summary),
             {Parameter::integer("radius", "In pixels", 1, 0, 64),
              Parameter::choice("shape", "The neighbourhood", {"square", "cross", "disk"})},
@@ -64,6 +64,7 @@ FilterType morphology(std::string name, std::string summary, std::vector<Snippet
                     }
                 }
             },
+            name + "=4:disk",
             std::move(known_as)};
 }
 

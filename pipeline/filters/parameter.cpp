@@ -2,14 +2,91 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
+#include <boost/algorithm/string.hpp>
 #include <cmath>
 
+#include "pipeline/filters/assets.hpp"
+#include "pipeline/filters/colour.hpp"
+#include "pipeline/filters/json_text.hpp"
 #include "pipeline/support/error.hpp"
 #include "pipeline/support/names.hpp"
 #include "pipeline/support/secrets.hpp"
 
 namespace vidweir {
+namespace {
+
+struct KindFacts {
+    const char* name;
+    Json schema_type;
+    /// Empty if that depends on the parameter.
+    std::string_view allowed;
+};
+
+/// In the order of `Parameter::Kind`.
+const KindFacts& facts_of(Parameter::Kind kind) {
+    static const std::array<KindFacts, 10> all{
+        {{"number", "number", ""},
+         {"integer", "integer", ""},
+         {"choice", "string", ""},
+         {"text", "string", "text in quotes"},
+         {"boolean", "boolean", "true or false"},
+         {"color", Json::array({"string", "boolean"}), "a colour such as red, #ff8000 or black@0.5"},
+         {"numbers", Json::array({"array", "string"}),
+          "rows of numbers of one length, such as [[1,2],[3,4]] or '1 2;3 4'"},
+         {"file", "string", "the name of a file"},
+         {"font", "string", "the name of a font or its file"},
+         {"source", "string", "the name of a file"}}};
+    return all.at(static_cast<size_t>(kind));
+}
+
+Json rows_in(const std::string& text) {
+    if (text.starts_with('[')) {
+        return parse_json(text);
+    }
+    std::vector<std::string> lines;
+    boost::split(lines, boost::replace_all_copy(text, ",", " "), boost::is_any_of(";|\n"));
+    Json rows = Json::array();
+    for (std::string_view line : lines) {
+        Json row = Json::array();
+        for (std::string_view word; !(word = next_word(line)).empty();) {
+            row.push_back(number_in(word) ? Json(*number_in(word)) : Json());
+        }
+        if (!row.empty()) {
+            rows.push_back(std::move(row));
+        }
+    }
+    return rows;
+}
+
+/// Null unless they are sound. A plain list is one row.
+Json checked_rows(const Json& value) {
+    Json rows = value.is_string() ? rows_in(value) : value;
+    if (!rows.is_array() || rows.empty()) {
+        return {};
+    }
+    if (!rows[0].is_array()) {
+        rows = Json::array({std::move(rows)});
+    }
+    const auto is_number = [](const Json& it) { return it.is_number() && std::abs(it.get<double>()) <= 1e6; };
+    const auto is_row = [&](const Json& row) {
+        return row.is_array() && row.size() == rows[0].size() && std::all_of(row.begin(), row.end(), is_number);
+    };
+    const bool fits = !rows[0].empty() && std::max(rows.size(), rows[0].size()) <= max_frame_side;
+    return fits && std::all_of(rows.begin(), rows.end(), is_row) ? rows : Json();
+}
+
+/// Null unless it is one. A switch is for a box behind text.
+Json checked_colour(const Json& value) {
+    if (value == true || value == "true" || value == "1") {
+        return "black@0.6";
+    }
+    if (value == false || value == "false" || value == "0") {
+        return "none";
+    }
+    return value.is_string() && colour_named(value.get<std::string>()) ? value : Json();
+}
+
+}  // namespace
 
 Parameter Parameter::number(std::string name, std::string summary, Json fallback, double minimum, double maximum,
                             Change change) {
@@ -35,6 +112,16 @@ Parameter Parameter::boolean(std::string name, std::string summary, bool fallbac
     return {std::move(name), std::move(summary), Kind::boolean, fallback};
 }
 
+Parameter Parameter::of_kind(Kind kind, std::string name, std::string summary, Json fallback) {
+    return {std::move(name), std::move(summary), kind, std::move(fallback)};
+}
+
+Parameter Parameter::changing(Change cost) const {
+    Parameter parameter = *this;
+    parameter.change = cost;
+    return parameter;
+}
+
 Parameter Parameter::also(std::vector<std::string> names) const {
     Parameter parameter = *this;
     parameter.known_as = std::move(names);
@@ -45,20 +132,15 @@ std::string Parameter::allowed() const {
     if (kind == Kind::choice) {
         return fmt::format("one of {}", fmt::join(choices, ", "));
     }
-    if (kind == Kind::text || kind == Kind::boolean) {
-        return kind == Kind::text ? "text in quotes" : "true or false";
+    if (!facts_of(kind).allowed.empty()) {
+        return std::string(facts_of(kind).allowed);
     }
     return fmt::format("a {}number from {} to {}", kind == Kind::integer ? "whole " : "", minimum, maximum);
 }
 
 Json Parameter::from_text(const std::string& text) const {
-    if (kind == Kind::number || kind == Kind::integer) {
-        double value = 0;
-        const char* end = text.data() + text.size();
-        const auto [stop, failure] = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, value);
-        if (failure == std::errc{} && stop == end && std::isfinite(value)) {
-            return value;
-        }
+    if (const std::optional<double> value = number_in(text); value && (kind == Kind::number || kind == Kind::integer)) {
+        return *value;
     }
     return kind == Kind::boolean && (text == "true" || text == "false") ? Json(text == "true") : Json(text);
 }
@@ -72,7 +154,13 @@ Json Parameter::checked(const Json& value, const std::string& path) const {
         if (const auto nearest = nearest_name(text, choices); !nearest.empty()) {
             throw UsageError("{}: {} is not {}; did you mean '{}'?", path, shown(value), allowed(), nearest);
         }
-    } else if ((kind == Kind::text && value.is_string()) || (kind == Kind::boolean && value.is_boolean())) {
+    } else if (kind == Kind::numbers || kind == Kind::colour) {
+        if (Json stored =
+                at_place(path, [&] { return kind == Kind::numbers ? checked_rows(value) : checked_colour(value); });
+            !stored.is_null()) {
+            return stored;
+        }
+    } else if (kind == Kind::boolean ? value.is_boolean() : value.is_string() && !facts_of(kind).allowed.empty()) {
         return value;
     } else if ((kind == Kind::number || kind == Kind::integer) && value.is_number()) {
         const double given = value.get<double>();
@@ -84,9 +172,8 @@ Json Parameter::checked(const Json& value, const std::string& path) const {
 }
 
 Json Parameter::describe() const {
-    constexpr std::array kinds{"number", "integer", "choice", "text", "boolean"};
     constexpr std::array changes{"live", "banded", "structural"};
-    Json description{{"name", name}, {"summary", summary}, {"type", kinds.at(static_cast<size_t>(kind))}};
+    Json description{{"name", name}, {"summary", summary}, {"type", facts_of(kind).name}};
     if (kind == Kind::choice) {
         description["choices"] = choices;
     } else if (kind == Kind::number || kind == Kind::integer) {
@@ -99,8 +186,7 @@ Json Parameter::describe() const {
 }
 
 Json Parameter::schema() const {
-    constexpr std::array types{"number", "integer", "string", "string", "boolean"};
-    Json schema{{"description", summary}, {"type", types.at(static_cast<size_t>(kind))}};
+    Json schema{{"description", summary}, {"type", facts_of(kind).schema_type}};
     const Json description = describe();
     for (const auto& [ours, theirs] :
          {std::pair{"choices", "enum"}, {"minimum", "minimum"}, {"maximum", "maximum"}, {"default", "default"}}) {
@@ -109,6 +195,11 @@ Json Parameter::schema() const {
         }
     }
     return schema;
+}
+
+bool names_font_file(const std::string& font) {
+    const auto ends_with = [&](const char* ending) { return boost::iends_with(font, ending); };
+    return font.find('/') != std::string::npos || std::ranges::any_of(std::array{".ttf", ".otf", ".ttc"}, ends_with);
 }
 
 std::string shown(const Json& value) {

@@ -11,7 +11,8 @@ using Json = nlohmann::ordered_json;
 
 /// One row of the table that drives validation, help and the catalogue.
 struct Parameter {
-    enum class Kind : uint8_t { number, integer, choice, text, boolean };
+    /// `numbers` are rows of them; `source` is a file of kernel source.
+    enum class Kind : uint8_t { number, integer, choice, text, boolean, colour, numbers, file, font, source };
     /// What changing it costs: nothing, a compilation when it leaves a band of values, or possibly one each time.
     enum class Change : uint8_t { live, banded, structural };
 
@@ -35,8 +36,11 @@ struct Parameter {
     static Parameter choice(std::string name, std::string summary, std::vector<std::string> choices);
     static Parameter text(std::string name, std::string summary, Json fallback = {});
     static Parameter boolean(std::string name, std::string summary, bool fallback);
+    static Parameter of_kind(Kind kind, std::string name, std::string summary, Json fallback = {});
+    [[nodiscard]] Parameter changing(Change cost) const;
     [[nodiscard]] Parameter also(std::vector<std::string> names) const;
 
+    [[nodiscard]] bool is_required() const { return kind == Kind::file || kind == Kind::source; }
     /// "a number from 0 to 8"
     [[nodiscard]] std::string allowed() const;
     /// The value that `text` in a chain stands for; the text itself if it is not of this kind.
@@ -47,6 +51,9 @@ struct Parameter {
     /// In JSON Schema.
     [[nodiscard]] Json schema() const;
 };
+
+/// If not, it names a family.
+bool names_font_file(const std::string& font);
 
 /// A user's value as an error message shows it: on one line, and cut short if it is long.
 std::string shown(const Json& value);

@@ -77,7 +77,12 @@ std::vector<FilterType> sharpness_filters() {
             .also({"radius"});
     const auto border = Parameter::choice("border", "What lies beyond the edge", {"reflect", "nearest", "wrap"});
     return {
-        {"blur", "Gaussian blur", {sigma, border}, blur, {"gblur", "boxblur", "avgblur", "smartblur", "gaussian"}},
+        {"blur",
+         "Gaussian blur",
+         {sigma, border},
+         blur,
+         "blur=4",
+         {"gblur", "boxblur", "avgblur", "smartblur", "gaussian"}},
         {"unsharp",
          "Sharpens luma, or each of R, G and B",
          {sigma, Parameter::number("amount", "The strength, c", 0.6, 0, 20).also({"luma_amount", "la"}),
@@ -87,6 +92,7 @@ std::vector<FilterType> sharpness_filters() {
                             {"gaussian", "imagej", "log"}),
           border},
          unsharp,
+         "unsharp=2:3",
          {"cas", "sharpen", "unsharp_opencl"},
          check_unsharp},
     };

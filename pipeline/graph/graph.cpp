@@ -14,6 +14,23 @@ std::optional<Axis> Node::moves_along() const {
     return std::nullopt;
 }
 
+std::vector<SheetId> Node::sheets() const {
+    if (const auto* call = as<operation::Call>(); call != nullptr && call->extras) {
+        return call->extras->sheets;
+    }
+    if (const auto* load = as<operation::Load>()) {
+        return {load->component.plane};
+    }
+    const auto* store = as<operation::Store>();
+    return store != nullptr ? std::vector{store->plane} : std::vector<SheetId>{};
+}
+
+std::vector<SheetId> Node::sheets_written() const {
+    std::vector<SheetId> written = sheets();
+    written.resize(is_routine() ? as<operation::Call>()->extras->written : as<operation::Store>() != nullptr ? 1 : 0);
+    return written;
+}
+
 Span Node::columns_read(Span columns) const {
     if (as<operation::Interleave>() != nullptr) {
         return {columns.begin / 2, divide_up(columns.end, 2)};
@@ -43,6 +60,16 @@ NodeId Graph::add(Operation operation, std::vector<NodeId> inputs, Size size) {
         node.pass = std::max(node.pass, nodes_[input].pass);
         node.reach = std::max(node.reach, nodes_[input].reach);
     }
+    for (const SheetId id : node.sheets()) {
+        node.pass = std::max(node.pass, sheets_[id].pass);
+    }
+    // A routine's reads count too, so that the next may write over what it has read.
+    for (const SheetId id : node.is_routine() ? node.sheets() : node.sheets_written()) {
+        if (Sheet& sheet = sheets_[id];
+            id >= first_internal_plane && sheet.kind != Sheet::Kind::alternating && sheet.kind != Sheet::Kind::table) {
+            sheet.pass = node.pass + 1;
+        }
+    }
     if (node.moves_along() == Axis::y) {
         if (const auto* shift = node.as<operation::Shift>()) {
             node.reach += shift->live ? 0 : std::abs(shift->offset);
@@ -68,11 +95,14 @@ NodeId Graph::across_passes(NodeId node) {
     if (nodes_[node].as<operation::Load>() != nullptr) {
         return node;
     }
-    const int plane = next_plane_++;
-    const NodeId store = add(operation::Store{plane, Sample::single, 32}, {node}, nodes_[node].size);
-    const NodeId load = add(operation::Load{{plane}, Sample::single}, {}, nodes_[node].size);
-    nodes_[load].pass = nodes_[store].pass + 1;
-    return load;
+    const SheetId sheet = add_sheet({nodes_[node].size});
+    add(operation::Store{sheet, Sample::single, 32}, {node}, nodes_[node].size);
+    return add(operation::Load{{sheet}, Sample::single}, {}, nodes_[node].size);
+}
+
+SheetId Graph::add_sheet(Sheet sheet) {
+    sheets_.push_back(std::move(sheet));
+    return count_of(sheets_) - 1;
 }
 
 }  // namespace vidweir

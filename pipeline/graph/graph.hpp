@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "pipeline/graph/resampler.hpp"
-#include "pipeline/video/pixel_format.hpp"
+#include "pipeline/graph/sheet.hpp"
 
 namespace vidweir {
 
@@ -28,6 +28,7 @@ struct Span {
     int begin = 0;
     int end = 0;
 
+    bool operator==(const Span&) const = default;
     [[nodiscard]] bool empty() const { return begin >= end; }
     /// The least span that covers both.
     [[nodiscard]] Span joined(Span other) const {
@@ -41,14 +42,25 @@ struct Span {
 /// Kernels take a resampler's taps in groups of this many, padded with weights of 0.
 constexpr int tap_group = 4;
 
-/// Planes are numbered: the input's, the output's, then those that carry floats from one pass to the next.
-constexpr int first_output_plane = max_planes;
-constexpr int first_internal_plane = 2 * max_planes;
-
-/// A function in a file under kernels/.
 struct Snippet {
+    /// Its path under kernels/, or nothing if every program has it.
     std::string_view file;
     std::string_view function;
+    /// If it is a user's: the text that stands for the file.
+    std::string_view text{};
+};
+
+/// What a snippet takes after its lanes: a `Sheet` for each of these, the numbers, and its `Place`. None is in the
+/// source text.
+struct Extras {
+    std::vector<SheetId> sheets{};
+    std::vector<int> numbers{};
+    /// Away from this the snippet is not called, and the result is its first argument.
+    std::optional<Rectangle> region{};
+    /// For a snippet without a result: how many of the sheets, from the first on, it writes.
+    int written = 1;
+    /// The work for one position, where a simple filter's is 1.
+    int cost = 1;
 };
 
 /// What a node computes at each position from its inputs.
@@ -72,7 +84,16 @@ struct Sum {
     double constant = 0;
 };
 struct Call {
+    enum class Gives : uint8_t { lanes, triple, nothing };
+
     Snippet snippet;
+    std::optional<Extras> extras{};
+    Gives gives = Gives::lanes;
+};
+
+/// One of the three results of its input.
+struct Part {
+    int index = 0;
 };
 /// A number that reaches the kernel as data, so that changing it compiles nothing.
 struct Live {
@@ -102,9 +123,9 @@ struct Decimate {};
 
 }  // namespace operation
 
-using Operation = std::variant<operation::Load, operation::Store, operation::Sum, operation::Call, operation::Live,
-                               operation::Coordinate, operation::Shift, operation::Resample, operation::Interleave,
-                               operation::Decimate>;
+using Operation = std::variant<operation::Load, operation::Store, operation::Sum, operation::Call, operation::Part,
+                               operation::Live, operation::Coordinate, operation::Shift, operation::Resample,
+                               operation::Interleave, operation::Decimate>;
 
 /// One channel of floats over a grid.
 struct Node {
@@ -122,6 +143,14 @@ struct Node {
     [[nodiscard]] const Kind* as() const {
         return std::get_if<Kind>(&operation);
     }
+    [[nodiscard]] bool gives(operation::Call::Gives what) const {
+        return as<operation::Call>() != nullptr && as<operation::Call>()->gives == what;
+    }
+    /// Whether it is a snippet that only writes sheets.
+    [[nodiscard]] bool is_routine() const { return gives(operation::Call::Gives::nothing); }
+    /// All that it reads or writes, and those that it writes.
+    [[nodiscard]] std::vector<SheetId> sheets() const;
+    [[nodiscard]] std::vector<SheetId> sheets_written() const;
     /// The axis along which it reads its input at other positions, if it does.
     [[nodiscard]] std::optional<Axis> moves_along() const;
     /// The columns of its inputs that these columns of it need, which may lie beyond their edges.
@@ -139,16 +168,22 @@ public:
     /// The same values, stored whole by one pass and loaded by the next.
     NodeId across_passes(NodeId node);
 
+    SheetId add_sheet(Sheet sheet);
+    [[nodiscard]] Sheet& sheet(SheetId id) { return sheets_[id]; }
+    [[nodiscard]] const Sheet& sheet(SheetId id) const { return sheets_[id]; }
+
     [[nodiscard]] const Node& operator[](NodeId node) const { return nodes_[node]; }
     [[nodiscard]] int size() const { return count_of(nodes_); }
-    /// If not, all of it is weighted sums.
+    /// If not, all of it is weighted sums, least and greatest.
     [[nodiscard]] bool calls_snippets() const {
-        return std::ranges::any_of(nodes_, [](const Node& node) { return node.as<operation::Call>() != nullptr; });
+        return std::ranges::any_of(nodes_, [](const Node& node) {
+            return node.as<operation::Call>() != nullptr && !node.as<operation::Call>()->snippet.file.empty();
+        });
     }
 
 private:
     std::vector<Node> nodes_;
-    int next_plane_ = first_internal_plane;
+    std::vector<Sheet> sheets_ = std::vector<Sheet>(first_internal_plane);
 };
 
 }  // namespace vidweir

@@ -34,6 +34,19 @@ struct Picture {
     Ratio pixel_aspect{};
     /// Where the points of the chain's input have got to.
     Mapping from_source{};
+    /// How often it has been bent in a way that `from_source` cannot tell, and whether by positions in pixels.
+    int warps = 0;
+    bool is_warped_by_pixels = false;
+    /// For a filter with a reference size: takes its positions into this picture.
+    Mapping from_reference{};
+
+    Transfer transfer = Transfer::sdr;
+
+    bool is_deinterlaced = false;
+    /// What an output without alpha shows where a key has made the picture clear: red, green and blue.
+    std::optional<std::array<double, 3>> backdrop{};
+    /// Set by a filter that reports: the sheet with its numbers.
+    std::optional<SheetId> measured{};
 
     [[nodiscard]] Size size() const { return colours.front().signal.size(); }
 
@@ -43,8 +56,16 @@ struct Picture {
     [[nodiscard]] std::span<Channel> tones() { return std::span(colours).first(family == Family::rgb ? 3 : 1); }
 
     [[nodiscard]] Signal luma() const;
+    [[nodiscard]] Graph& graph() const { return colours.front().signal.graph(); }
+    /// A pixel's width over its height.
+    [[nodiscard]] double pixel_shape() const { return pixel_aspect.numerator > 0 ? pixel_aspect.value() : 1; }
     /// Notes that its points have moved.
     void note_move(const Mapping& move) { from_source = from_source.then(move); }
+    /// Both keep alpha.
+    void become_rgb(const std::array<Signal, 3>& rgb) {
+        family = Family::rgb;
+        colours = {{rgb[0]}, {rgb[1]}, {rgb[2]}};
+    }
     void become_grey(const Signal& luma);
 
     void become_rgb(ChromaUpsampling upsampling);

@@ -53,11 +53,25 @@ std::optional<Signal> resample_columns_in_phases(const Signal& source, const Res
     return weighted_run(source, resampler, 0, size.width);
 }
 
+Signal add_call(operation::Call call, const Signal& grid, const std::vector<Signal>& arguments) {
+    std::vector<NodeId> inputs;
+    inputs.reserve(arguments.size());
+    for (const Signal& argument : arguments) {
+        inputs.push_back(argument.node());
+    }
+    return {grid.graph(), grid.graph().add(std::move(call), std::move(inputs), grid.size())};
+}
+
 }  // namespace
 
 Signal::Signal(Graph& graph, NodeId node) : graph_(&graph), size_(graph[node].size), terms_{{node, 1.0}} {}
 
 Signal::Signal(Graph& graph, Size size, double constant) : graph_(&graph), size_(size), constant_(constant) {}
+
+bool Signal::is_made_of_loads() const {
+    return std::ranges::all_of(
+        terms_, [&](const auto& term) { return (*graph_)[term.first].template as<operation::Load>() != nullptr; });
+}
 
 int Signal::reach() const {
     int rows = 0;
@@ -181,9 +195,7 @@ Signal Signal::resampled(Axis axis, const std::shared_ptr<const Resampler>& resa
         return Signal(*graph_, graph_->add(operation::Resample{axis, resampler}, {node}, size));
     };
     // Averaging two rows of R, G and B before the matrix lets U and V share the work, and halves the matrix's.
-    const bool of_loads = std::ranges::all_of(
-        terms_, [&](const auto& term) { return (*graph_)[term.first].template as<operation::Load>() != nullptr; });
-    if (is_constant() || (of_loads && axis == Axis::y && resampler->taps() <= resampler->advance())) {
+    if (is_constant() || (is_made_of_loads() && axis == Axis::y && resampler->taps() <= resampler->advance())) {
         return termwise(size, resample);
     }
     return unscaled(resample);
@@ -208,13 +220,25 @@ Signal Signal::coordinate(Axis axis) const {
 }
 
 Signal call(Snippet snippet, const std::vector<Signal>& arguments) {
-    std::vector<NodeId> inputs;
-    inputs.reserve(arguments.size());
-    for (const Signal& argument : arguments) {
-        inputs.push_back(argument.node());
-    }
-    Graph& graph = arguments.front().graph();
-    return {graph, graph.add(operation::Call{snippet}, std::move(inputs), arguments.front().size())};
+    return add_call({snippet}, arguments.front(), arguments);
+}
+
+Signal call(Snippet snippet, const Signal& grid, const std::vector<Signal>& arguments, Extras extras) {
+    return add_call({snippet, std::move(extras)}, grid, arguments);
+}
+
+std::array<Signal, 3> call_for_three(Snippet snippet, const std::vector<Signal>& arguments,
+                                     std::optional<Extras> extras) {
+    const Signal all =
+        add_call({snippet, std::move(extras), operation::Call::Gives::triple}, arguments.front(), arguments);
+    const auto part = [&](int index) {
+        return Signal(all.graph(), all.graph().add(operation::Part{index}, {all.node()}, all.size()));
+    };
+    return {part(0), part(1), part(2)};
+}
+
+void run(Snippet snippet, const Signal& grid, const std::vector<Signal>& arguments, Extras extras) {
+    add_call({snippet, std::move(extras), operation::Call::Gives::nothing}, grid, arguments);
 }
 
 }  // namespace vidweir

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <map>
 
@@ -17,6 +18,7 @@ public:
     [[nodiscard]] Graph& graph() const { return *graph_; }
     [[nodiscard]] Size size() const { return size_; }
     [[nodiscard]] bool is_constant() const { return terms_.empty(); }
+    [[nodiscard]] bool is_made_of_loads() const;
     /// Rows above and below that one of its rows depends on within the pass.
     [[nodiscard]] int reach() const;
     /// The node that it equals as it stands, if there is one.
@@ -70,5 +72,12 @@ private:
 
 /// A snippet applied at each position. The arguments share a grid.
 Signal call(Snippet snippet, const std::vector<Signal>& arguments);
+/// The same at each position of `grid`, for a snippet that takes more than lanes.
+Signal call(Snippet snippet, const Signal& grid, const std::vector<Signal>& arguments, Extras extras);
+/// For a snippet that gives a `Triple`.
+std::array<Signal, 3> call_for_three(Snippet snippet, const std::vector<Signal>& arguments,
+                                     std::optional<Extras> extras = {});
+/// For a routine: a snippet that writes sheets and gives nothing. It is called once for each position of `grid`.
+void run(Snippet snippet, const Signal& grid, const std::vector<Signal>& arguments, Extras extras);
 
 }  // namespace vidweir

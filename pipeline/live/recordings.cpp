@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "pipeline/support/error.hpp"
+#include "pipeline/support/text_file.hpp"
 
 namespace vidweir {
 namespace {
@@ -65,7 +66,7 @@ fs::path Recordings::create(const fs::path& wanted) {
         if (number > 0) {
             path.replace_filename(fmt::format("{}-{}{}", wanted.stem().string(), number, wanted.extension().string()));
         }
-        if (const std::unique_ptr<FILE, int (*)(FILE*)> file(fopen(path.c_str(), "wxe"), fclose); file) {
+        if (const File file(fopen(path.c_str(), "wxe")); file) {
             last_number_ = number;
             return path;
         }

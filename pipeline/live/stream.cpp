@@ -202,7 +202,7 @@ void Stream::update_condition(const Wiring& wiring) {
             end_outputs(wiring);
         }
         if (now.state != before.state) {
-            listener_(name_, now);
+            listener_.state_changed(name_, now);
         }
     }
 }
@@ -242,9 +242,9 @@ std::shared_ptr<Wiring> Stream::take_wiring(const std::function<bool(const Wirin
     return wiring;
 }
 
-std::shared_ptr<Wiring> Stream::wiring_for(const Feed& feed) {
+std::shared_ptr<Wiring> Stream::wiring_for(const Feed& feed, bool is_from_new_camera) {
     std::unique_lock lock(mutex_);
-    if (wiring_->feed && wiring_->feed->format == feed.format) {
+    if (wiring_->feed && wiring_->feed->format == feed.format && !is_from_new_camera) {
         return wiring_;
     }
     lock.unlock();
@@ -258,9 +258,9 @@ std::shared_ptr<Wiring> Stream::wiring_for(const Feed& feed) {
 
 void Stream::pass_on(Arrival arrival) {
     tally_.time(Step::queue, arrival.queued);
-    has_new_camera_ = false;
     last_frame_ = arrival.frame;
-    std::shared_ptr<Wiring> wiring = wiring_for({arrival.frame.format, arrival.source});
+    std::shared_ptr<Wiring> wiring =
+        wiring_for({arrival.frame.format, arrival.source}, has_new_camera_.exchange(false));
     if (!wiring->executor) {
         ++tally_.frames_dropped;
         if (Clock::now() >= clock_.fill_due(false)) {
@@ -288,8 +288,12 @@ void Stream::pass_on(Arrival arrival) {
         credit_ -= 1;
         last_picture_.reset();
         const Clock::time_point start = Clock::now();
-        last_picture_ = wiring->executor->submit(arrival.frame).collect();
+        std::vector<Finding> findings;
+        last_picture_ = wiring->executor->submit(arrival.frame).collect(findings);
         tally_.time(Step::filter, start);
+        for (const Finding& finding : findings) {
+            listener_.measured(name_, pictures_ - 1, seconds, finding);
+        }
         last_made_by_ = wiring;
         tally_.sent.add(1);
         if (!is_in_use(*wiring)) {

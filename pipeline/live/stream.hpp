@@ -11,7 +11,11 @@ namespace vidweir {
 class Stream {
 public:
     /// Called on the filter thread.
-    using Listener = std::function<void(const std::string& stream, const Condition&)>;
+    struct Listener {
+        std::function<void(const std::string& stream, const Condition&)> state_changed;
+        /// With the number of the picture and its time on the stream's timeline.
+        std::function<void(const std::string& stream, int64_t picture, double seconds, const Finding&)> measured;
+    };
 
     /// It does nothing until the first `commit`. Only if `is_watchable` are viewers given pictures.
     Stream(std::string name, std::shared_ptr<Device> device, Listener listener, bool is_watchable);
@@ -40,6 +44,8 @@ public:
 
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] Condition condition() const;
+    /// As they are in force, with the reference sizes of masks filled in.
+    [[nodiscard]] StreamSettings settings() const { return current_wiring()->settings; }
     /// The number that the next picture sent to the outputs will have.
     [[nodiscard]] int64_t next_picture() const;
     [[nodiscard]] const Tally& tally() const { return tally_; }
@@ -84,7 +90,7 @@ private:
     std::shared_ptr<Wiring> rewire(const StreamSettings& settings, const std::optional<Feed>& feed,
                                    const Wiring* before, bool may_refuse);
     void retire_camera();
-    std::shared_ptr<Wiring> wiring_for(const Feed& feed);
+    std::shared_ptr<Wiring> wiring_for(const Feed& feed, bool is_from_new_camera);
     /// If `is_picture` says so of the current wiring, counts a picture as made by it and returns it. Else null.
     std::shared_ptr<Wiring> take_wiring(const std::function<bool(const Wiring&)>& is_picture);
 

@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "pipeline/filters/catalogue.hpp"
 #include "pipeline/filters/chain.hpp"
 #include "pipeline/stream/converter.hpp"
 #include "pipeline/support/error.hpp"
@@ -15,16 +16,26 @@ public:
         : request_(request), device_(device), tally_(tally), wiring_(std::make_shared<Wiring>()) {
         wiring_->settings = request.settings;
         wiring_->feed = request.feed;
+        // A new camera's size is not known yet.
+        const bool is_same_camera =
+            request.before != nullptr && request.before->settings.camera == request.settings.camera;
+        knows_camera_ = request.feed && is_same_camera;
+        wiring_->settings.filters = anchored(
+            request.settings.filters, knows_camera_ ? std::optional(request.feed->format.upright_size()) : std::nullopt,
+            is_same_camera ? request.before->settings.filters : Chain{});
     }
 
     std::shared_ptr<Wiring> build() {
         const std::string path = "streams." + request_.stream;
         const bool filters_changed =
-            request_.before == nullptr || request_.before->settings.filters != request_.settings.filters;
+            request_.before == nullptr || request_.before->settings.filters != wiring_->settings.filters;
         wiring_->fault = attempt(path + ".filters", filters_changed, [&] { plan_stream(); });
-        for (const LiveOutputSettings& settings : request_.settings.outputs) {
+        for (LiveOutputSettings& settings : wiring_->settings.outputs) {
             const std::string place = fmt::format("{}.outputs[{}]", path, wiring_->outputs.size());
             const Wiring::Output* before = output_before(settings.sink);
+            settings.filters = anchored(
+                settings.filters, knows_camera_ && wiring_->executor ? std::optional(filtered_.size) : std::nullopt,
+                before != nullptr ? before->settings.filters : Chain{});
             Wiring::Output& output = wiring_->outputs.emplace_back(
                 before != nullptr ? *before : Wiring::Output{settings, at_place(place, [&] {
                                                                  return std::make_shared<Sink>(request_.stream,
@@ -76,6 +87,7 @@ private:
         auto executor = std::make_unique<Executor>(device_, std::move(plan));
         if (!executor->plan().launches.empty()) {
             executor->submit(device_->pool().frame(executor->plan().input)).collect();
+            executor->forget();
         }
         return executor;
     }
@@ -92,9 +104,15 @@ private:
     }
 
     void plan_stream() {
-        const Recipe recipe{request_.settings.filters};
+        const Recipe recipe{wiring_->settings.filters};
         filtered_ = untagged_format(pixel_format("yuv420p"), {1280, 720});
         if (!request_.feed) {
+            // A user's snippet that does not compile is refused now, and not when the camera comes.
+            for (const Filter& filter : recipe.chain) {
+                if (filter.enabled && has_open_parameters(*filter.type)) {
+                    const Executor trial(device_, make_plan(filtered_, {{filter}}, device_->target()));
+                }
+            }
             filtered_ = guess_through(filtered_, recipe);
             return;
         }
@@ -109,7 +127,7 @@ private:
         };
         return kept.size == natural.size && shape(kept) == shape(natural) &&
                kept.pixels->depth == natural.pixels->depth && kept.pixels->subsampling == natural.pixels->subsampling &&
-               kept.pixels->family == natural.pixels->family;
+               kept.pixels->family == natural.pixels->family && kept.transfer == natural.transfer;
     }
 
     void choose_format(Wiring::Output& output, const VideoFormat& natural, const std::string& identity) const {
@@ -121,7 +139,7 @@ private:
             output.chosen_for = filtered_.pixels;
             // Joining a running encoder spares a second one, and spares those who watch "no signal" a reconnection.
             for (const Wiring::Route& old : routes_before()) {
-                const bool reopens_anyway = !old.executor && (!source().audio.empty() || source().video.display_matrix);
+                const bool reopens_anyway = !old.executor && !source().audio.empty();
                 if (old.identity == identity && does_as_well(old.format, natural) && !reopens_anyway) {
                     output.format = old.format;
                     output.chosen_for = old.chosen_for;
@@ -137,7 +155,10 @@ private:
         const Encoding& encoding = output.sink->encoding();
         const Recipe recipe = encoding.suit({output.settings.filters}, filtered_);
         const std::string coding = fmt::format("{} {}", encoding.encoder_identity(), output.settings.fps.value_or(0));
-        const std::string identity = coding + to_json(output.settings.filters).dump();
+        std::string identity = coding + to_json(output.settings.filters).dump();
+        for (const Filter& filter : output.settings.filters) {
+            identity += fmt::format(" {}", fmt::ptr(filter.asset.get()));
+        }
         if (is_real) {
             choose_format(output, make_plan(filtered_, recipe, device_->target()).output, identity);
         } else if (!output.is_settled && output.sink->is_recording()) {
@@ -162,7 +183,7 @@ private:
     /// All but the encoder is made ready now, so that a viewer never waits for a compilation.
     void route(Audience& audience, ViewKind kind) {
         const Encoding& encoding = encoding_for(kind);
-        const Recipe recipe = encoding.suit({}, filtered_);
+        const Recipe recipe = encoding.suit({.transfer = Transfer::sdr}, filtered_);
         const std::string name(name_of(kind));
         Wiring::Route route{
             name, name, make_plan(filtered_, recipe, device_->target()).output, filtered_.pixels, {}, {}, &audience};
@@ -232,6 +253,7 @@ private:
     Tally& tally_;
     std::shared_ptr<Wiring> wiring_;
     VideoFormat filtered_;
+    bool knows_camera_ = false;
 };
 
 }  // namespace

@@ -22,6 +22,7 @@ VideoDecoder::VideoDecoder(const Demuxer& demuxer, const InputSettings& settings
       matrix_(settings.matrix),
       range_(settings.range),
       pixel_aspect_(demuxer.pixel_aspect()),
+      orientation_(demuxer.source().video.orientation),
       usual_duration_(frame_duration(demuxer.source().video)),
       context_(new_decoder(demuxer.source().video)),
       live_(settings.live),
@@ -142,6 +143,13 @@ Frame VideoDecoder::adopt(OwnedFrame frame, Source& source) {
         format.matrix = matrix_.value_or(format.matrix);
         format.range = range_.value_or(format.range);
     }
+    const Fields fields = fields_of(*frame);
+    format.is_interlaced = is_interlaced_ = is_interlaced_ || fields != Fields::progressive;
+    // A photo has its own, and video may have one on its keyframes only.
+    if (const AVFrameSideData* own = av_frame_get_side_data(frame.get(), AV_FRAME_DATA_DISPLAYMATRIX)) {
+        orientation_ = orientation_of(own->data);
+    }
+    format.orientation = orientation_;
     if (!std::exchange(described_, true)) {
         OwnedParameters tags = parameters_of(*source.video.parameters);
         tags->format = stored;
@@ -159,10 +167,12 @@ Frame VideoDecoder::adopt(OwnedFrame frame, Source& source) {
         repacker_.repack(*frame, *view_of(repacked), format);
         repacked.time = frame->pts;
         repacked.duration = duration_of(*frame);
+        repacked.fields = fields;
         return repacked;
     }
     const bool must_move = memory_.required && frame->opaque != this;
-    const Frame view = view_of(std::move(frame), format);
+    Frame view = view_of(std::move(frame), format);
+    view.fields = fields;
     return must_move ? memory_.pool.copy(view) : view;
 }
 

@@ -33,6 +33,7 @@ private:
     std::optional<Matrix> matrix_;
     std::optional<Range> range_;
     AVRational pixel_aspect_;
+    Orientation orientation_;
     int64_t usual_duration_;
     OwnedCodec context_;
     Repacker repacker_;
@@ -43,6 +44,8 @@ private:
     /// Whether frames rest on a damaged one.
     bool broken_ = false;
     bool described_ = false;
+    /// Once a frame was, so that mixed video keeps one plan.
+    bool is_interlaced_ = false;
     int damaged_ = 0;
     std::string last_failure_;
 };

@@ -61,7 +61,7 @@ Track track_of(const AVStream& stream) {
     Track track{parameters_of(*stream.codecpar), ratio_of(stream.time_base),
                 language != nullptr ? language->value : ""};
     if (const uint8_t* bytes = display_matrix_bytes(stream)) {
-        std::memcpy(track.display_matrix.emplace().data(), bytes, sizeof(DisplayMatrix));
+        track.orientation = orientation_of(bytes);
     }
     return track;
 }

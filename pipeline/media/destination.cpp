@@ -8,6 +8,7 @@
 #include "pipeline/media/ffmpeg.hpp"
 #include "pipeline/media/location.hpp"
 #include "pipeline/media/muxer.hpp"
+#include "pipeline/support/text_file.hpp"
 
 namespace vidweir {
 namespace {
@@ -31,7 +32,7 @@ std::optional<fs::path> real_place(fs::path path) {
 
 /// The old file is given up only for one that is safely on the disk, and that is no more public than it was.
 void prepare_to_replace(const fs::path& draft, const fs::path& place) {
-    const std::unique_ptr<FILE, int (*)(FILE*)> file(fopen(draft.c_str(), "re"), fclose);
+    const File file(fopen(draft.c_str(), "re"));
     if (!file || fsync(fileno(file.get())) != 0) {
         throw Error("cannot write '{}': {}; free some space or write elsewhere", place.string(), std::strerror(errno));
     }

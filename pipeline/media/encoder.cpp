@@ -125,8 +125,7 @@ VideoEncoder::VideoEncoder(const Encoding& encoding, const Source& source, const
         }
         throw UsageError("{}; check the codec's options", message);
     }
-    track_ = {parameters_of(context), ratio_of(context.time_base), source.video.language, ratio_of(context.framerate),
-              source.video.display_matrix};
+    track_ = {parameters_of(context), ratio_of(context.time_base), source.video.language, ratio_of(context.framerate)};
 }
 
 VideoEncoder::~VideoEncoder() = default;

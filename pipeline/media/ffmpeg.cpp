@@ -92,6 +92,14 @@ bool same_coding(const Track& a, const Track& b) {
     return facts(a) == facts(b);
 }
 
+Orientation orientation_of(const uint8_t* matrix) {
+    // (x, y) goes to (m[0] x + m[3] y, m[1] x + m[4] y).
+    std::array<int32_t, 9> m{};
+    std::memcpy(m.data(), matrix, sizeof m);
+    const bool transposes = std::abs(int64_t{m[1]}) > std::abs(int64_t{m[0]});
+    return {transposes, (transposes ? m[3] : m[0]) < 0, (transposes ? m[1] : m[4]) < 0};
+}
+
 OwnedFrame new_frame() {
     return OwnedFrame(allocated(av_frame_alloc()));
 }

@@ -71,6 +71,9 @@ int check(int status, std::string_view what);
 /// A format context whose `opaque` points here has its errors counted.
 using ComplaintCount = int;
 
+/// The nearest to a display matrix, which is how a phone asks players to turn its picture.
+Orientation orientation_of(const uint8_t* matrix);
+
 inline AVRational rational(Ratio ratio) {
     return {static_cast<int>(ratio.numerator), static_cast<int>(ratio.denominator)};
 }

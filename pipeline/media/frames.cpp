@@ -41,7 +41,13 @@ bool has_flag(int format, uint64_t flag) {
     return descriptor != nullptr && (descriptor->flags & flag) != 0;
 }
 
-AVColorPrimaries primaries_of(const AVCodecParameters& source) {
+constexpr std::array<std::pair<AVColorTransferCharacteristic, Transfer>, 2> hdr_tags{
+    {{AVCOL_TRC_SMPTE2084, Transfer::pq}, {AVCOL_TRC_ARIB_STD_B67, Transfer::hlg}}};
+
+AVColorPrimaries primaries_of(const AVCodecParameters& source, Transfer transfer) {
+    if (meaning_of(hdr_tags, source.color_trc, Transfer::sdr) != transfer) {
+        return transfer == Transfer::sdr ? AVCOL_PRI_BT709 : AVCOL_PRI_BT2020;
+    }
     if (source.color_primaries != AVCOL_PRI_UNSPECIFIED && source.color_primaries != AVCOL_PRI_RESERVED0) {
         return source.color_primaries;
     }
@@ -57,7 +63,8 @@ AVColorTransferCharacteristic transfer_of(const AVCodecParameters& source, const
     if (has_flag(source.format, AV_PIX_FMT_FLAG_FLOAT)) {
         return AVCOL_TRC_IEC61966_2_1;
     }
-    const auto tag = source.color_trc;
+    const auto tag =
+        meaning_of(hdr_tags, source.color_trc, Transfer::sdr) == Transfer::sdr ? source.color_trc : AVCOL_TRC_BT709;
     const bool untagged = tag == AVCOL_TRC_UNSPECIFIED || tag == AVCOL_TRC_RESERVED0;
     if (output.family == Family::rgb && (untagged || tag == AVCOL_TRC_BT709 || tag == AVCOL_TRC_SMPTE170M)) {
         // Viewers of stills would undo the camera's curve, and show them lighter than players show the video.
@@ -100,6 +107,7 @@ VideoFormat format_of(const AVFrame& frame, const PixelFormat& pixels) {
     if (pixels.family != Family::rgb && !pixels.is_jpeg() && frame.color_range != AVCOL_RANGE_UNSPECIFIED) {
         format.range = frame.color_range == AVCOL_RANGE_JPEG ? Range::full : Range::limited;
     }
+    format.transfer = pixels.is_float() ? Transfer::sdr : meaning_of(hdr_tags, frame.color_trc, Transfer::sdr);
     format.pixel_aspect = simplified(ratio_of(frame.sample_aspect_ratio));
     return format;
 }
@@ -109,8 +117,9 @@ void describe_to(AVCodecContext& encoder, const VideoFormat& format, const AVCod
     encoder.height = format.size.height;
     encoder.sample_aspect_ratio = rational(format.pixel_aspect);
     encoder.color_range = format.range == Range::full ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
-    encoder.color_primaries = primaries_of(source);
-    encoder.color_trc = transfer_of(source, *format.pixels);
+    encoder.color_primaries = primaries_of(source, format.transfer);
+    encoder.color_trc =
+        format.transfer == Transfer::sdr ? transfer_of(source, *format.pixels) : tag_of(hdr_tags, format.transfer);
     encoder.field_order = AV_FIELD_PROGRESSIVE;
     if (format.pixels->family == Family::rgb) {
         encoder.colorspace = AVCOL_SPC_RGB;

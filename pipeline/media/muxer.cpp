@@ -131,9 +131,6 @@ struct Muxer::State {
         } else {
             stream->codecpar->codec_tag = 0;
         }
-        if (track.display_matrix) {
-            std::memcpy(new_display_matrix(*stream), track.display_matrix->data(), sizeof(DisplayMatrix));
-        }
         return {stream, stream->time_base, header_remover(*stream, *context->oformat)};
     }
 

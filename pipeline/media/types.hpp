@@ -18,9 +18,6 @@ using Options = std::map<std::string, std::string>;
 /// Asked now and then during a blocking call, which fails once this says yes.
 using Interrupt = std::function<bool()>;
 
-/// How a phone asks players to turn its picture.
-using DisplayMatrix = std::array<int32_t, 9>;
-
 /// A stream of packets.
 struct Track {
     std::shared_ptr<AVCodecParameters> parameters;
@@ -28,7 +25,7 @@ struct Track {
     std::string language{};
     /// For video.
     Ratio frame_rate{};
-    std::optional<DisplayMatrix> display_matrix{};
+    Orientation orientation{};
 };
 
 /// Compressed data. Copies share it, so it is never changed.

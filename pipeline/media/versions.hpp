@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "pipeline/media/ffmpeg.hpp"
+#include "pipeline/video/frame.hpp"
 
 namespace vidweir {
 
@@ -53,19 +54,9 @@ inline const uint8_t* display_matrix_bytes(const AVStream& stream) {
         stream.codecpar->coded_side_data, stream.codecpar->nb_coded_side_data, AV_PKT_DATA_DISPLAYMATRIX);
     return data != nullptr ? data->data : nullptr;
 }
-
-inline uint8_t* new_display_matrix(AVStream& stream) {
-    return allocated(av_packet_side_data_new(&stream.codecpar->coded_side_data, &stream.codecpar->nb_coded_side_data,
-                                             AV_PKT_DATA_DISPLAYMATRIX, sizeof(DisplayMatrix), 0))
-        ->data;
-}
 #else
 inline const uint8_t* display_matrix_bytes(const AVStream& stream) {
     return av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, nullptr);
-}
-
-inline uint8_t* new_display_matrix(AVStream& stream) {
-    return allocated(av_stream_new_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, sizeof(DisplayMatrix)));
 }
 #endif
 
@@ -83,6 +74,17 @@ inline bool is_keyframe(const AVFrame& frame) {
 #else
     return frame.key_frame != 0;
 #endif
+}
+
+inline Fields fields_of(const AVFrame& frame) {
+#ifdef AV_FRAME_FLAG_INTERLACED
+    const bool is_interlaced = (frame.flags & AV_FRAME_FLAG_INTERLACED) != 0;
+    const bool is_top_first = (frame.flags & AV_FRAME_FLAG_TOP_FIELD_FIRST) != 0;
+#else
+    const bool is_interlaced = frame.interlaced_frame != 0;
+    const bool is_top_first = frame.top_field_first != 0;
+#endif
+    return !is_interlaced ? Fields::progressive : is_top_first ? Fields::top_first : Fields::bottom_first;
 }
 
 /// Lets the decoder's threads ask for memory themselves, as later versions always do.

@@ -8,6 +8,13 @@ namespace {
 /// Reads run a few vectors past the end of a row, so the last one needs something behind it.
 constexpr int spare_lines = 16;
 
+/// The first line holds the counters of kernels/strips.cl.
+Arena with_counters() {
+    Arena arena;
+    arena.take(spare_lines);
+    return arena;
+}
+
 std::string describe(const Graph& graph, const Stage& stage) {
     std::vector<std::string> steps;
     const auto note = [&](std::string step) {
@@ -21,10 +28,10 @@ std::string describe(const Graph& graph, const Stage& stage) {
         const auto* store = node.as<operation::Store>();
         if (load != nullptr) {
             const int plane = load->component.plane;
-            note(plane < first_output_plane ? fmt::format("load plane {}", plane) : "load floats");
+            note(plane < first_output_plane ? fmt::format("load plane {}", plane) : "load a sheet");
         } else if (store != nullptr) {
             const int plane = store->plane - first_output_plane;
-            note(plane < max_planes ? fmt::format("store plane {}", plane) : "store floats");
+            note(plane < max_planes ? fmt::format("store plane {}", plane) : "store a sheet");
         } else if (const auto* call = node.as<operation::Call>()) {
             note(std::string(call->snippet.function));
         } else if (node.moves_along()) {
@@ -37,11 +44,12 @@ std::string describe(const Graph& graph, const Stage& stage) {
 
 }  // namespace
 
-Assembly::Assembly(const Graph& graph, LaneType lanes, Plan& plan)
-    : graph_(graph), lanes_(std::move(lanes)), plan_(plan) {
-    // The first line holds the counters of kernels/strips.cl.
-    arena_.take(spare_lines);
-}
+Assembly::Assembly(const Graph& graph, const std::vector<Pass>& passes, Plan& plan)
+    : graph_(graph),
+      lanes_(choose_lanes(graph, passes, plan.schedule)),
+      plan_(plan),
+      arena_(with_counters()),
+      places_(graph, passes, arena_, plan) {}
 
 void Assembly::measure_margins(const Pass& pass) {
     margins_.clear();
@@ -63,15 +71,10 @@ void Assembly::measure_margins(const Pass& pass) {
 
 std::vector<PlacedStage> Assembly::place(const Pass& pass) {
     measure_margins(pass);
+    places_.begin_pass(pass);
     std::vector<PlacedStage> placed;
     auto& lines = plan_.passes.emplace_back();
     for (const Stage& stage : pass.stages) {
-        for (const NodeId root : stage.roots) {
-            const auto* store = graph_[root].as<operation::Store>();
-            if (store != nullptr && store->plane >= first_internal_plane) {
-                internal_[store->plane] = take_plane(graph_[root].size);
-            }
-        }
         placed.push_back(place(stage));
         lines.push_back(describe(graph_, stage));
     }
@@ -79,7 +82,7 @@ std::vector<PlacedStage> Assembly::place(const Pass& pass) {
 }
 
 PlacedStage Assembly::place(const Stage& stage) {
-    StageCode code = write_stage(graph_, stage, margins_, lanes_);
+    StageCode code = write_stage(graph_, places_, stage, margins_, lanes_);
     files_.merge(code.files);
     const auto [function, is_new] = functions_.emplace(code.function, fmt::format("stage{}", functions_.size()));
     if (is_new) {
@@ -90,16 +93,8 @@ PlacedStage Assembly::place(const Stage& stage) {
         planes += fmt::format(", PLANE({})", plane);
         plan_.touched.at(plane) = true;
     }
-    PlacedStage placed{&stage, fmt::format("{}(STAGE_ARGUMENTS{});", function->second, planes),
-                       append(code.data.fixed()), code.data.fields()};
-    for (Field& field : placed.fields) {
-        if (field.kind == Field::Kind::internal) {
-            for (int32_t& row : field.values) {
-                row = internal_.at(field.subject).line_of(row);
-            }
-        }
-    }
-    return placed;
+    return {&stage, fmt::format("{}(STAGE_ARGUMENTS{});", function->second, planes), append(code.data.fixed()),
+            code.data.fields()};
 }
 
 int Assembly::append(const std::vector<int32_t>& numbers) {
@@ -116,31 +111,31 @@ void Assembly::launch(const std::string& body, Size work_items, Size group, int 
     plan_.launches.push_back({kernel->second, work_items, group, header});
 }
 
-FloatPlane Assembly::take_plane(Size size) {
-    // A stage writes whole turns of its loop, which are at most two lines.
-    const int lines_per_row = round_up(size.width, 2 * line_length) / line_length;
-    return {arena_.take(static_cast<int64_t>(lines_per_row) * size.height), lines_per_row, size.height};
-}
-
-void Assembly::release(const FloatPlane& plane) {
-    arena_.release(plane.first, static_cast<int64_t>(plane.lines_per_row) * plane.height);
-}
-
 void Assembly::finish() {
     if (plan_.launches.empty()) {
         return;
     }
-    std::vector<std::string_view> files{"common.cl", "scalar/lanes.cl", "floats.cl", "scalar/pixels.cl", "grid.cl"};
+    std::vector<std::string_view> files{"common.cl",       "scalar/lanes.cl", "floats.cl", "scalar/pixels.cl",
+                                        "scalar/cells.cl", "sheets.cl",       "grid.cl"};
     if (lanes_.is_fixed_point()) {
         files = {"common.cl", "vectors.cl", "fixed/lanes.cl", "fixed/pixels.cl", "strips.cl"};
     } else if (plan_.schedule == Schedule::strips) {
-        files = {"common.cl", "vectors.cl", "wide/lanes.cl", "floats.cl", "wide/pixels.cl", "strips.cl"};
+        files = {"common.cl",      "vectors.cl",    "wide/lanes.cl", "floats.cl",
+                 "wide/pixels.cl", "wide/cells.cl", "sheets.cl",     "strips.cl"};
     }
-    files.insert(files.end(), files_.begin(), files_.end());
+    std::string of_users;
+    for (const auto& [file, text] : files_) {
+        if (text.empty()) {
+            files.push_back(file);
+        } else {
+            of_users += fmt::format("#line 1 \"user_file{}\"\n{}\n", plan_.user_files.size(), text);
+            plan_.user_files.emplace_back(file);
+        }
+    }
     for (const std::string_view file : files) {
         plan_.source += fmt::format("{}\n", kernel_sources().at(file));
     }
-    plan_.source += "// Written for this chain.\n" + code_;
+    plan_.source += of_users + "#line 1 \"written for this chain\"\n" + code_;
     plan_.arena_bytes = (static_cast<size_t>(arena_.size()) + spare_lines) * line_length * sizeof(float);
 }
 

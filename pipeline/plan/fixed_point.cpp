@@ -81,6 +81,13 @@ std::optional<Bounds> bounds_of(const Node& node, const std::map<NodeId, Bounds>
     if (node.as<operation::Shift>() != nullptr || node.as<operation::Decimate>() != nullptr) {
         return known.at(node.inputs[0]);
     }
+    if (const auto* call = node.as<operation::Call>(); call != nullptr && call->snippet.file.empty() && !call->extras) {
+        // The lesser or the greater of two.
+        const Bounds a = known.at(node.inputs[0]);
+        const Bounds b = known.at(node.inputs[1]);
+        const Bounds either{std::min(a.least, b.least), std::max(a.most, b.most), std::max(a.error, b.error), a.point};
+        return a.point == b.point ? std::optional(either) : std::nullopt;
+    }
     const std::vector<Alternative> alternatives = alternatives_of(node, known);
     for (int point = loaded_point; !alternatives.empty() && point >= -loaded_point; --point) {
         Bounds all = alternatives[0].with_point(point);

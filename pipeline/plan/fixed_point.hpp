@@ -14,8 +14,8 @@ struct LaneType {
     [[nodiscard]] int point_of(NodeId node) const { return is_fixed_point() ? points.at(node) : 0; }
 };
 
-/// A CPU gets fixed point, which is about a third less work, if the passes only weigh and move bytes, and if it can be
-/// shown that nothing overflows and no result is off by more than a fifth of a code before it is rounded.
+/// A CPU gets fixed point, which is about a third less work, if the passes only weigh, compare and move bytes, and if
+/// it can be shown that nothing overflows and no result is off by more than a fifth of a code before it is rounded.
 LaneType choose_lanes(const Graph& graph, const std::vector<Pass>& passes, Schedule schedule);
 
 }  // namespace vidweir

@@ -9,12 +9,12 @@ void lay_out_grid(const Pass& pass, Assembly& assembly) {
             last_readers[source] = &stage;
         }
     }
-    std::map<NodeId, FloatPlane> planes;
+    std::map<NodeId, Block> planes;
     for (const PlacedStage& placed : assembly.place(pass)) {
         const Stage& stage = *placed.stage;
         for (const NodeId root : stage.roots) {
             if (pass.kept.contains(root)) {
-                planes[root] = assembly.take_plane(assembly.graph()[root].size);
+                planes[root] = take_block(assembly.arena(), {assembly.graph()[root].size});
             }
         }
         // A `Header` of kernels/grid.cl, then the bands.
@@ -32,7 +32,7 @@ void lay_out_grid(const Pass& pass, Assembly& assembly) {
         assembly.launch(" " + placed.call, work_items, group, assembly.append(numbers));
         for (const NodeId source : stage.sources) {
             if (last_readers.at(source) == &stage) {
-                assembly.release(planes.at(source));
+                assembly.arena().release(planes.at(source).first, planes.at(source).lines());
             }
         }
     }

@@ -18,10 +18,10 @@ std::string filled_in(std::string pattern, const std::vector<Listing::Value>& op
 
 }  // namespace
 
-Listing::Value Listing::add(const std::string& pattern, const std::vector<Value>& operands) {
+Listing::Value Listing::add(const std::string& pattern, const std::vector<Value>& operands, std::string_view type) {
     const auto [entry, is_new] = by_expression_.emplace(filled_in(pattern, operands), count_of(definitions_));
     if (is_new) {
-        definitions_.push_back({entry->first, operands});
+        definitions_.push_back({entry->first, operands, type});
     }
     return entry->second;
 }
@@ -42,7 +42,7 @@ void Listing::write(Value value) {
         for (const Value operand : definition.operands) {
             write(operand);
         }
-        text_ += fmt::format("        const Lanes v{} = {};\n", value, definition.expression);
+        text_ += fmt::format("        const {} v{} = {};\n", definition.type, value, definition.expression);
     }
 }
 

@@ -13,7 +13,7 @@ public:
     using Value = int;
 
     /// Each `{}` in `pattern` stands for the next operand.
-    Value add(const std::string& pattern, const std::vector<Value>& operands = {});
+    Value add(const std::string& pattern, const std::vector<Value>& operands = {}, std::string_view type = "Lanes");
 
     /// Has a value written ahead of the next statement, in the order of these keys. Sums over the same rows then
     /// advance side by side, and each row is read once and let go.
@@ -27,6 +27,7 @@ private:
     struct Definition {
         std::string expression;
         std::vector<Value> operands;
+        std::string_view type;
         bool written = false;
     };
 

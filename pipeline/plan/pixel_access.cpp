@@ -53,7 +53,7 @@ std::vector<Signal> code_values(Picture picture, const VideoFormat& format, Chro
     return codes;
 }
 
-/// The input plane that already holds exactly what an output plane should.
+/// The input plane or the sheet that already holds exactly what an output plane should.
 std::optional<int> unchanged_plane(const std::vector<Signal>& codes, int plane, const Plan& plan) {
     const PixelFormat& from = *plan.input.pixels;
     const PixelFormat& to = *plan.output.pixels;
@@ -67,7 +67,7 @@ std::optional<int> unchanged_plane(const std::vector<Signal>& codes, int plane, 
         if (wanted.plane == plane) {
             const auto node = (codes[index] * std::ldexp(1.0, to.shift)).plain_node();
             const auto* load = node ? codes[index].graph()[*node].as<operation::Load>() : nullptr;
-            if (load == nullptr || load->component.plane >= max_planes ||
+            if (load == nullptr || load->sample != to.sample ||
                 load->component != Component{source.value_or(load->component.plane), wanted.step, wanted.index}) {
                 return std::nullopt;
             }
@@ -75,6 +75,20 @@ std::optional<int> unchanged_plane(const std::vector<Signal>& codes, int plane, 
         }
     }
     return source;
+}
+
+/// Whether a routine that writes nothing but the sheet's own samples is all that touches it.
+bool can_move_in(const Graph& graph, SheetId sheet) {
+    for (NodeId id = 0; id < graph.size(); ++id) {
+        const Node& node = graph[id];
+        const auto uses = [&](NodeId it) { return std::ranges::count(graph[it].sheets(), sheet) > 0; };
+        const auto is_its_load = [&](NodeId it) { return graph[it].as<operation::Load>() != nullptr && uses(it); };
+        const bool is_its_writer = node.is_routine() && node.sheets_written() == std::vector{sheet};
+        if ((uses(id) && !is_its_load(id) && !is_its_writer) || std::ranges::any_of(node.inputs, is_its_load)) {
+            return false;
+        }
+    }
+    return graph.sheet(sheet).sample != Sample::single && !graph.sheet(sheet).home;
 }
 
 /// What a store, which truncates, must be given for the right code to come out.
@@ -131,7 +145,10 @@ void store_plane(const std::vector<Signal>& codes, int plane, const Plan& plan, 
 Picture load_picture(Graph& graph, const VideoFormat& format) {
     const PixelFormat& pixels = *format.pixels;
     Picture picture{pixels.family, format.matrix, {}, {}, format.pixel_aspect};
+    picture.transfer = format.transfer;
+
     for (int index = 0; index < count_of(pixels.components); ++index) {
+        graph.sheet(pixels.components[index].plane) = {pixels.component_size(index, format.size), pixels.sample};
         const Signal sample(graph, graph.add(operation::Load{pixels.components[index], pixels.sample}, {},
                                              pixels.component_size(index, format.size)));
         const Coding coding = coding_of(format, index);
@@ -154,9 +171,10 @@ VideoFormat output_format(const Picture& picture, const VideoFormat& input, cons
     }
     VideoFormat format = untagged_format(pixels, size);
     format.pixel_aspect = picture.pixel_aspect;
+    format.transfer = picture.transfer;
     const PixelFormat& from = *input.pixels;
     if (pixels.family == Family::yuv && from.family == Family::yuv) {
-        format.matrix = input.matrix;
+        format.matrix = picture.transfer == input.transfer ? input.matrix : Matrix::bt709;
         // Asking for yuv420p in place of yuvj420p is how people ask for limited range.
         format.range = from.is_jpeg() ? Range::limited : input.range;
         format.siting = from.subsampling.width > 1 ? input.siting : format.siting;
@@ -172,9 +190,22 @@ void store_picture(Picture picture, const Recipe& recipe, Plan& plan) {
     match_transfer(picture, plan, recipe.upsampling);
     const std::vector<Signal> codes = code_values(std::move(picture), plan.output, recipe.upsampling);
     const bool unbounded = plan.input.pixels->is_float() || codes[0].graph().calls_snippets();
+    std::map<int, SheetId> made_whole;
     for (int plane = 0; plane < plan.output.pixels->plane_count(); ++plane) {
-        plan.unchanged.at(plane) = unchanged_plane(codes, plane, plan);
-        if (!plan.unchanged.at(plane)) {
+        const std::optional<SheetId> source = unchanged_plane(codes, plane, plan);
+        const auto has_source = [&](const auto& entry) { return entry.second == source; };
+        if (!source || std::ranges::any_of(made_whole, has_source)) {
+            store_plane(codes, plane, plan, unbounded);
+        } else if (source < first_output_plane) {
+            plan.unchanged.at(plane) = source;
+        } else {
+            made_whole[plane] = *source;
+        }
+    }
+    for (const auto& [plane, sheet] : made_whole) {
+        if (can_move_in(codes[0].graph(), sheet)) {
+            codes[0].graph().sheet(sheet).home = first_output_plane + plane;
+        } else {
             store_plane(codes, plane, plan, unbounded);
         }
     }

@@ -29,6 +29,10 @@ struct Recipe {
     std::optional<Size> size{};
     /// Of the pixels of `size`.
     Ratio pixel_aspect{};
+    /// Without it, HDR stays HDR if the output keeps its family, its matrix and enough depth.
+    std::optional<Transfer> transfer{};
+    /// For outputs whose viewers take no notice of a pixel's shape.
+    bool square_pixels = false;
 };
 
 struct Launch {
@@ -43,8 +47,27 @@ struct Launch {
 struct Station {
     std::string filter;
     Size size;
-    /// To the chain's result.
-    Mapping onwards;
+    /// To the chain's result, unless a warp is in between.
+    std::optional<Mapping> onwards;
+};
+
+/// A part of the arena.
+struct Extent {
+    size_t offset = 0;
+    size_t bytes = 0;
+};
+
+/// See `Sheet::content`.
+struct Table {
+    size_t offset = 0;
+    std::function<Cells()> content;
+};
+
+/// The numbers that a filter has measured.
+struct Report {
+    Filter filter;
+    SheetId sheet = 0;
+    Extent numbers{};
 };
 
 /// All that a device needs to turn frames of one format into frames of another.
@@ -58,6 +81,10 @@ struct Plan {
     std::vector<Launch> launches{};
     /// Working memory, which must start as zeroes.
     size_t arena_bytes = 0;
+    /// What is zeroed and filled before each frame, and read after it.
+    Extent cleared{};
+    std::vector<Table> tables{};
+    std::vector<Report> reports{};
     /// Which planes the kernels read or write: the input's, then the output's.
     std::array<bool, first_internal_plane> touched{};
     /// For each output plane, the input plane that it equals, if there is one.
@@ -65,6 +92,8 @@ struct Plan {
     /// For each pass, a line about each of its stages.
     std::vector<std::vector<std::string>> passes{};
     std::vector<Station> stations{};
+    /// Those of users that are in the source, where a `#line` calls each `user_file` and its index here.
+    std::vector<std::string> user_files{};
 };
 
 /// Needs no device. Throws a UsageError if a filter does not suit the picture that reaches it.

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "pipeline/plan/call_code.hpp"
 #include "pipeline/plan/listing.hpp"
 
 namespace vidweir {
@@ -54,8 +55,8 @@ std::string_view name_of(Border border) {
 
 class StageWriter {
 public:
-    StageWriter(const Graph& graph, const Stage& stage, const LaneType& lanes)
-        : graph_(graph), stage_(stage), lanes_(lanes) {}
+    StageWriter(const Graph& graph, const SheetPlaces& places, const Stage& stage, const LaneType& lanes)
+        : graph_(graph), stage_(stage), lanes_(lanes), calls_(graph, places, stage, lanes.count, code_.data) {}
 
     StageCode write(const std::map<NodeId, Margins>& margins) {
         std::string after;
@@ -79,9 +80,9 @@ public:
         if (lanes_.count > 1) {
             write_prefetches();
         }
-        code_.function = fmt::format(
-            "(STAGE_PARAMETERS{}) {{\n{}    for (int x = begin; x < end; x += {}) {{\n{}    }}\n{}}}\n",
-            plane_parameters(), data().declarations(), stage_.vectors * lanes_.count, listing_.text(), after);
+        const std::string loop = calls_.loop(listing_.text());
+        code_.function =
+            fmt::format("(STAGE_PARAMETERS{}) {{\n{}{}{}}}\n", plane_parameters(), data().declarations(), loop, after);
         return std::move(code_);
     }
 
@@ -172,6 +173,9 @@ private:
     }
 
     std::pair<std::string, std::vector<Value>> output(NodeId root, const Place& place) {
+        if (graph_[root].is_routine()) {
+            return call_at(root, place);
+        }
         const auto* store = graph_[root].as<operation::Store>();
         if (store == nullptr) {
             return {
@@ -183,11 +187,13 @@ private:
             samples[index] = listing_.add(fmt::format("{{}} >> (short){}", lanes_.point_of(graph_[root].inputs[index])),
                                           {samples[index]});
         }
-        if (store->plane >= first_internal_plane) {
-            const std::string row = data().floats_row({Field::Kind::internal, store->plane, clamped(place, root)});
+        const bool is_internal = store->plane >= first_internal_plane;
+        std::string row = is_internal ? calls_.row_of(store->plane, clamped(place, root), true)
+                                      : data().plane_row(store->plane, clamped(place, root));
+        if (is_internal && store->sample == Sample::single) {
             return {fmt::format("write_row({}, {}, {{}})", row, column(place)), samples};
         }
-        const std::string row = data().plane_row(store->plane, clamped(place, root));
+        row.insert(0, is_internal ? "(global uchar*)" : "");
         return {fmt::format("store_{}_{}({}, {}, {}, {}, {}, {})", name_of(store->sample), samples.size(), row,
                             column(place), width_of(root), store->depth, store->shift, operand_list(samples.size())),
                 samples};
@@ -212,11 +218,13 @@ private:
             return listing_.add(fmt::format("read_row({}, {})", kept_row(Field::Kind::kept_read, id, place), x));
         }
         const auto& [component, sample] = *graph_[id].as<operation::Load>();
-        if (component.plane >= first_internal_plane) {
-            const std::string row = data().floats_row({Field::Kind::internal, component.plane, clamped(place, id)});
+        const bool is_internal = component.plane >= first_internal_plane;
+        std::string row = is_internal ? calls_.row_of(component.plane, clamped(place, id), false)
+                                      : plane_row(component.plane, component.step * bytes_of(sample), id, place, x);
+        if (is_internal && sample == Sample::single) {
             return listing_.add(fmt::format("read_row({}, {})", row, x));
         }
-        const std::string row = plane_row(component.plane, component.step * bytes_of(sample), id, place, x);
+        row.insert(0, is_internal ? "(global uchar*)" : "");
         return listing_.add(
             fmt::format("load_{}_{}({}, {}, {})", name_of(sample), component.step, row, x, component.index));
     }
@@ -283,11 +291,28 @@ private:
         return total.value();
     }
 
+    std::pair<std::string, std::vector<Value>> call_at(NodeId id, const Place& place) {
+        const auto& call = *graph_[id].as<operation::Call>();
+        if (!call.snippet.file.empty()) {
+            code_.files.emplace(call.snippet.file, call.snippet.text);
+        }
+        std::vector<Value> operands = inputs_of(id, place);
+        if (call.extras && call.extras->region) {
+            operands.push_back(operands.front());
+        }
+        const Rows rows = call.extras ? clamped(place, id) : Rows{};
+        return {calls_.pattern(id, {rows, column(place), place.vectors}), operands};
+    }
+
+    Value compute(const operation::Part& part, NodeId id, const Place& place) {
+        constexpr std::array names{"{}.first", "{}.second", "{}.third"};
+        return listing_.add(names.at(part.index), inputs_of(id, place));
+    }
+
     Value compute(const operation::Call& call, NodeId id, const Place& place) {
-        code_.files.insert(call.snippet.file);
-        const std::vector<Value> arguments = inputs_of(id, place);
+        const auto [pattern, operands] = call_at(id, place);
         const Value result =
-            listing_.add(fmt::format("{}({})", call.snippet.function, operand_list(arguments.size())), arguments);
+            listing_.add(pattern, operands, call.gives == operation::Call::Gives::triple ? "Triple" : "Lanes");
         if (reads_other_rows(id)) {
             listing_.hasten(result, {id, 0});
         }
@@ -403,6 +428,7 @@ private:
     const Stage& stage_;
     const LaneType& lanes_;
     StageCode code_;
+    CallWriter calls_;
     Listing listing_;
     std::set<Rows> interned_;
     std::map<int, Access> accesses_;
@@ -412,9 +438,9 @@ private:
 
 }  // namespace
 
-StageCode write_stage(const Graph& graph, const Stage& stage, const std::map<NodeId, Margins>& margins,
-                      const LaneType& lanes) {
-    return StageWriter(graph, stage, lanes).write(margins);
+StageCode write_stage(const Graph& graph, const SheetPlaces& places, const Stage& stage,
+                      const std::map<NodeId, Margins>& margins, const LaneType& lanes) {
+    return StageWriter(graph, places, stage, lanes).write(margins);
 }
 
 }  // namespace vidweir

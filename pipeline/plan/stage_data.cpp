@@ -51,9 +51,27 @@ std::string StageData::band_number(const std::vector<float>& values) {
     return declare("const float", fmt::format("as_float(*({}))", band_run({field})));
 }
 
+std::string StageData::band_integer(std::vector<int32_t> values) {
+    return declare("const int", band_entry({Field::Kind::number, 0, std::move(values)}));
+}
+
+std::string StageData::plane(int plane) {
+    return fmt::format("plane{0}, stride{0}", index_or_append(planes_, plane));
+}
+
+std::array<std::string, 2> StageData::spans(const std::vector<Span>& spans) {
+    // A subject that nothing else has keeps the code from depending on which spans happen to be equal.
+    const int subject = -1 - count_of(fields_);
+    std::array fields{Field{Field::Kind::number, subject, {}}, Field{Field::Kind::number, subject - 1, {}}};
+    for (const Span span : spans) {
+        fields[0].values.push_back(span.begin);
+        fields[1].values.push_back(span.end - span.begin);
+    }
+    return {declare("const int", band_entry(fields[0])), declare("const int", band_entry(fields[1]))};
+}
+
 std::string StageData::floats_row(Field field) {
-    const char* base = field.kind == Field::Kind::internal ? "arena" : "kept";
-    return declare("global float* const", fmt::format("line_at({}, {})", base, band_entry(std::move(field))));
+    return declare("global float* const", fmt::format("line_at(kept, {})", band_entry(std::move(field))));
 }
 
 std::string StageData::plane_row(int plane, std::vector<int32_t> rows) {

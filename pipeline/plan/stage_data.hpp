@@ -1,11 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
 
-#include "pipeline/graph/resampler.hpp"
+#include "pipeline/graph/graph.hpp"
 
 namespace vidweir {
 
@@ -14,10 +15,10 @@ constexpr int line_length = 16;
 
 /// One entry of each band's record.
 struct Field {
-    /// A schedule turns the rows of kept nodes and of internal planes into lines of its arena.
-    enum class Kind : uint8_t { number, kept_read, kept_write, internal };
+    /// A schedule turns the rows of kept nodes into lines of its arena.
+    enum class Kind : uint8_t { number, kept_read, kept_write };
     Kind kind = Kind::number;
-    /// The node or the plane.
+    /// The node or the sheet.
     int subject = 0;
     /// A number or a row, for each band.
     std::vector<int32_t> values;
@@ -33,9 +34,15 @@ public:
     std::string lanes(float value);
     std::string band_number(const std::vector<float>& values);
     /// Each returns the name of a variable, which equal requests share.
+    std::string declare(std::string_view type, const std::string& expression);
+    std::string band_integer(std::vector<int32_t> values);
     std::string floats_row(Field field);
     std::string plane_row(int plane, std::vector<int32_t> rows);
 
+    /// Expressions: a frame plane's top and stride, a band's entry, and the start and length of a band's span.
+    std::string plane(int plane);
+    std::string band_entry(Field field);
+    std::array<std::string, 2> spans(const std::vector<Span>& spans);
     /// Adds fields side by side, and returns an expression for where they start.
     std::string band_run(const std::vector<Field>& fields);
     /// The arguments that `weigh_columns` needs for the lanes from `column` on, up to its `pairing`.
@@ -54,8 +61,6 @@ private:
         std::vector<int32_t> values;
     };
 
-    std::string declare(std::string_view type, const std::string& expression);
-    std::string band_entry(Field field);
     std::string run(std::vector<int32_t> values);
 
     std::vector<int32_t> scalars_;

@@ -31,7 +31,7 @@ private:
     /// Whether it costs no more to compute again than to read back.
     [[nodiscard]] bool is_cheap(NodeId id) const {
         const Node& node = graph_[id];
-        return pass_.kept.contains(id) || node.inputs.empty() ||
+        return pass_.kept.contains(id) || (node.inputs.empty() && node.as<operation::Call>() == nullptr) ||
                (node.as<operation::Shift>() != nullptr && is_cheap(node.inputs[0]));
     }
 
@@ -48,7 +48,10 @@ private:
                     pass_.kept.insert(node.inputs[0]);
                 }
             } else if (node.moves_along() == Axis::y) {
-                row_reads[node.inputs[0]] += resample != nullptr ? resample->resampler->taps() : 1;
+                const bool repeats_rows =
+                    resample != nullptr && resample->resampler->period() > 2 * std::abs(resample->resampler->advance());
+                row_reads[node.inputs[0]] +=
+                    std::max(repeats_rows ? 2 : 1, resample != nullptr ? resample->resampler->taps() : 1);
             }
         }
         for (const auto& [id, reads] : row_reads) {
@@ -84,8 +87,11 @@ private:
         const bool fits =
             stage.size.width == other.size.width &&
             (other.size.height == stage.size.height || other.size.height == divide_up(stage.size.height, 2));
+        // A stage with kept rows repeats some of them, which a routine must not.
+        const bool has_routine = graph_[stage.roots[0]].is_routine() || graph_[other.roots[0]].is_routine();
         const std::set<int> ours = ingredients(stage);
-        return fits && std::ranges::any_of(ingredients(other), [&](int it) { return ours.contains(it); });
+        return fits && !has_routine &&
+               std::ranges::any_of(ingredients(other), [&](int it) { return ours.contains(it); });
     }
 
     void group_roots() {
@@ -130,7 +136,13 @@ private:
         // Keeping the last such node takes its own inputs out of all stages but one.
         const auto shared = std::find_if(users.rbegin(), users.rend(),
                                          [&](const auto& use) { return use.second > 1 && !is_cheap(use.first); });
-        return shared != users.rend() && pass_.kept.insert(shared->first).second;
+        if (shared == users.rend() || !graph_[shared->first].gives(operation::Call::Gives::triple)) {
+            return shared != users.rend() && pass_.kept.insert(shared->first).second;
+        }
+        const size_t before = pass_.kept.size();
+        std::ranges::copy_if(nodes_, std::inserter(pass_.kept, pass_.kept.end()),
+                             [&](NodeId id) { return graph_[id].inputs == std::vector{shared->first}; });
+        return pass_.kept.size() > before;
     }
 
     void choose_shape(Stage& stage) const {
@@ -142,12 +154,15 @@ private:
             } else if (resample != nullptr && resample->axis == Axis::y && node.size.height == stage.size.height) {
                 // A band of one whole period has the same weights and overlaps as every other.
                 const int period = resample->resampler->period();
-                stage.rows = period > 4 || resample->resampler->taps() > most_unrolled_taps ? 1 : std::max(2, period);
+                const int taps = resample->resampler->taps();
+                const bool shares_nothing = period == 1 && taps > 2 && taps <= resample->resampler->advance();
+                stage.rows = period > 4 || taps > most_unrolled_taps || shares_nothing ? 1 : std::max(2, period);
             }
         }
         if (std::ranges::any_of(stage.roots, [&](NodeId root) { return graph_[root].size != stage.size; })) {
             stage.rows = std::lcm(stage.rows, 2);
         }
+        stage.rows = graph_[stage.roots[0]].is_routine() ? 1 : stage.rows;
     }
 
     const Graph& graph_;
@@ -159,29 +174,33 @@ private:
 }  // namespace
 
 std::vector<Pass> split_into_passes(const Graph& graph, Schedule schedule) {
-    std::map<int, NodeId> internal_stores;
-    std::map<int, std::set<NodeId>> wanted;
+    std::multimap<SheetId, NodeId> writers;
+    std::vector<SheetId> needed;
     for (NodeId id = 0; id < graph.size(); ++id) {
-        if (const auto* store = graph[id].as<operation::Store>(); store != nullptr) {
-            if (store->plane >= first_internal_plane) {
-                internal_stores[store->plane] = id;
-            } else {
-                wanted[graph[id].pass].insert(id);
+        for (const SheetId sheet : graph[id].sheets_written()) {
+            writers.emplace(sheet, id);
+            if (sheet < first_internal_plane || graph.sheet(sheet).is_reported || graph.sheet(sheet).home) {
+                needed.push_back(sheet);
             }
         }
     }
     // From the end, so that nothing is computed that no output needs.
-    std::vector<Pass> passes;
-    for (auto stores = wanted.rbegin(); stores != wanted.rend(); ++stores) {
-        PassBuilder builder(graph, stores->second);
-        for (const NodeId id : builder.nodes()) {
-            const auto* load = graph[id].as<operation::Load>();
-            if (load != nullptr && load->component.plane >= first_internal_plane) {
-                const NodeId store = internal_stores.at(load->component.plane);
-                wanted[graph[store].pass].insert(store);
-            }
+    std::map<int, std::set<NodeId>> wanted;
+    while (!needed.empty()) {
+        const auto writer = writers.extract(needed.back());
+        if (!writer) {
+            needed.pop_back();
+            continue;
         }
-        passes.insert(passes.begin(), builder.build(schedule));
+        wanted[graph[writer.mapped()].pass].insert(writer.mapped());
+        for (const PassBuilder alone(graph, {writer.mapped()}); const NodeId id : alone.nodes()) {
+            std::ranges::copy(graph[id].sheets(), std::back_inserter(needed));
+        }
+    }
+    std::vector<Pass> passes;
+    passes.reserve(wanted.size());
+    for (const auto& [pass, stores] : wanted) {
+        passes.push_back(PassBuilder(graph, stores).build(schedule));
     }
     return passes;
 }

@@ -11,7 +11,7 @@ constexpr int most_unrolled_taps = 16;
 
 /// One loop along a band of rows. Its values stay in registers until they reach a root.
 struct Stage {
-    /// Stores, and kept nodes. All have the stage's width, and its height or half of that.
+    /// Stores and kept nodes, or one routine. All have the stage's width, and its height or half of that.
     std::vector<NodeId> roots;
     Size size;
     /// The nodes that it computes, roots included.

@@ -63,12 +63,14 @@ private:
         Size size;
         int reach = 0;
         int64_t work = 0;
-        bool wraps = false;
+        bool keeps_rows_whole = false;
         for (int index = 0; index < count_of(stages_); ++index) {
             const Stage& stage = *stages_[index].stage;
-            work += static_cast<int64_t>(stage.size.width) * stage.size.height;
+            const Node& first = graph_[stage.roots[0]];
+            work += int64_t{stage.size.width} * stage.size.height *
+                    (first.is_routine() ? first.as<operation::Call>()->extras->cost : 1);
             for (const NodeId root : stage.roots) {
-                wraps = wraps || graph_[root].border == Border::wrap;
+                keeps_rows_whole = keeps_rows_whole || graph_[root].border == Border::wrap || first.is_routine();
                 if (storing_.contains(index)) {
                     size = {std::max(size.width, stage.size.width), std::max(size.height, stage.size.height)};
                     reach = std::max(reach, graph_[root].reach);
@@ -82,7 +84,7 @@ private:
         // Thin strips repeat too much, so tiles make up the number; very wide rows are split to stay in cache.
         const int thin = std::max(1, size.height / std::max(2, 4 * reach));
         const int wanted = std::max(reach > 2 ? size.width / 2048 : 1, divide_up(busy, thin));
-        const int tiles = wraps ? 1 : std::clamp(wanted, 1, std::max(1, size.width / 256));
+        const int tiles = keeps_rows_whole ? 1 : std::clamp(wanted, 1, std::max(1, size.width / 256));
         const int rounds = std::clamp(size.height / std::max(16, 24 * reach) * tiles / busy, 1, most / busy);
         return {tiles, std::min(divide_up(rounds * busy, tiles), thin)};
     }

@@ -20,9 +20,10 @@ struct Filtered {
 class Threads {
 public:
     Threads(Input& input, Decoded first, Converter& converter, VideoEncoder& encoder, Muxer& muxer,
-            std::atomic<bool>& failed)
+            std::atomic<bool>& failed, const std::function<void(const Json&)>& measured)
         : input_(input),
           failed_(failed),
+          measured_(measured),
           filtered_(std::max(2, converter.executor().depth() - 1)),
           decoder_("decode", guarded([this, first = std::move(first)]() mutable { decode(std::move(first)); })),
           filter_("filter", guarded([this, &converter] { filter(converter); })),
@@ -100,7 +101,12 @@ private:
         };
         for (std::optional<Filtered> next; (next = filtered_.pop()) && !failed_;) {
             if (next->frame) {
-                const Frame frame = next->frame->collect();
+                std::vector<Finding> findings;
+                const Frame frame = next->frame->collect(findings);
+                for (const Finding& finding : findings) {
+                    measured_(to_json(finding, frames_,
+                                      static_cast<double>(frame.time) * input_.source().video.time_base.value()));
+                }
                 write(encoder.encode(frame));
                 ++frames_;
                 seconds_ = static_cast<double>(frame.time + frame.duration) * input_.source().video.time_base.value();
@@ -117,6 +123,7 @@ private:
 
     Input& input_;
     std::atomic<bool>& failed_;
+    const std::function<void(const Json&)>& measured_;
     std::mutex mutex_;
     std::exception_ptr first_failure_;
     std::atomic<int64_t> frames_ = 0;
@@ -160,7 +167,7 @@ int64_t Conversion::run(const std::shared_ptr<Device>& device, const Watcher& wa
     Muxer muxer(encoding_, destination_.url(), encoder.track(), source.audio, [&] { return failed || gives_up(); });
     watcher.started(plan);
 
-    Threads threads(input, std::move(first), converter, encoder, muxer, failed);
+    Threads threads(input, std::move(first), converter, encoder, muxer, failed, watcher.measured);
     while (!gives_up() && !threads.is_done(watcher.should_stop())) {
         watcher.progressed(progress_of(threads, source, input_.frames));
     }

@@ -27,6 +27,8 @@ public:
         std::function<void(const Progress&)> progressed = [](const Progress&) {};
         /// Stopping ends an endless input there, with a whole output, and fails any other.
         Interrupt should_stop = [] { return false; };
+        /// For each finding, with its frame's number and time, on another thread.
+        std::function<void(const Json&)> measured = [](const Json&) {};
     };
 
     /// Returns the number of frames written.

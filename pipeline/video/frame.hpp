@@ -22,12 +22,16 @@ struct Plane {
     [[nodiscard]] uint8_t* row(int y) const { return data + y * stride; }
 };
 
+/// Which rows were taken first.
+enum class Fields : uint8_t { progressive, top_first, bottom_first };
+
 struct Frame {
     VideoFormat format;
     std::array<Plane, max_planes> planes{};
     /// In the time base of the source.
     int64_t time = 0;
     int64_t duration = 0;
+    Fields fields = Fields::progressive;
 
     [[nodiscard]] Size plane_bytes(int plane) const { return format.pixels->plane_bytes(plane, format.size); }
 };

@@ -13,6 +13,12 @@ struct Size {
     bool operator==(const Size&) const = default;
 };
 
+struct Rectangle {
+    int x = 0;
+    int y = 0;
+    Size size{};
+};
+
 constexpr int max_planes = 4;
 
 enum class Family : uint8_t { yuv, rgb, gray };

@@ -64,7 +64,10 @@ std::string describe(const VideoFormat& format) {
     if (format.pixels->family == Family::yuv) {
         text += fmt::format(" {} {}", name_of(format.matrix), name_of(format.range));
     }
-    return text;
+    if (format.transfer != Transfer::sdr) {
+        text += format.transfer == Transfer::pq ? " pq" : " hlg";
+    }
+    return text + (format.is_interlaced ? " interlaced" : "") + (format.orientation == Orientation{} ? "" : " turned");
 }
 
 Coding coding_of(const VideoFormat& format, int component) {

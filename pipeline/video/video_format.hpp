@@ -12,6 +12,18 @@ constexpr int max_frame_side = 16384;
 enum class Matrix : uint8_t { bt601, bt709, bt2020, smpte240m, fcc };
 enum class Range : uint8_t { limited, full };
 
+/// The two HDR curves come with the primaries of BT.2020.
+enum class Transfer : uint8_t { sdr, pq, hlg };
+
+/// A quarter turn or a mirroring: rows become columns first, if they do.
+struct Orientation {
+    bool transposes = false;
+    bool flips_x = false;
+    bool flips_y = false;
+
+    bool operator==(const Orientation&) const = default;
+};
+
 /// The shares of red and blue in luma.
 struct LumaWeights {
     double red = 0;
@@ -52,6 +64,13 @@ struct VideoFormat {
     Siting siting = sited_left;
     /// The shape of a pixel; 0 if unknown.
     Ratio pixel_aspect{};
+    Transfer transfer = Transfer::sdr;
+    /// What makes it upright.
+    Orientation orientation{};
+    /// Whether frames may be; each says for itself.
+    bool is_interlaced = false;
+
+    [[nodiscard]] Size upright_size() const { return orientation.transposes ? Size{size.height, size.width} : size; }
 
     bool operator==(const VideoFormat&) const = default;
 };

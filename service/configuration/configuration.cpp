@@ -228,7 +228,15 @@ Json chain_schema() {
             type.parameters,
             {{"type", {{"const", type.name}}}, {"id", {{"type", "string"}}}, {"enabled", {{"type", "boolean"}}}},
             {"type"}};
+        for (const Parameter& parameter : type.parameters) {
+            if (parameter.is_required()) {
+                section.required.push_back(parameter.name);
+            }
+        }
         kinds.emplace_back(section.schema())["description"] = type.summary;
+        if (has_open_parameters(type)) {
+            kinds.back()["additionalProperties"] = {{"type", "number"}};
+        }
     }
     return {{"type", {"array", "string"}}, {"maxItems", max_chain_length}, {"items", {{"oneOf", std::move(kinds)}}}};
 }

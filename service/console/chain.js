@@ -69,7 +69,8 @@ export class Chain {
     for (const filter of this.filters) {
       const card = this.cards.get(keyOf(filter));
       const station = this.stations.find((it) => it.id === filter.id);
-      const hasRegion = ["x", "y", "width", "height"].every((name) => card?.controls.has(name));
+      const hasRegion =
+        filter.type !== "pad" && ["x", "y", "width", "height"].every((name) => card?.controls.has(name));
       card?.show(filter);
       card?.showDrawing(hasRegion && Boolean(station?.matrix), this.drawing === filter.id);
       if (card && station?.matrix && this.drawing === filter.id) {
@@ -86,7 +87,11 @@ export class Chain {
    */
   typeOf({ id, type }) {
     const { name, summary, parameters } = this.types.get(type) ?? { name: type, summary: "", parameters: [] };
-    return { name, summary, parameters: this.stations.find((it) => it.id === id)?.parameters ?? parameters };
+    return {
+      name,
+      summary,
+      parameters: [...parameters, ...(this.stations.find((it) => it.id === id)?.parameters ?? [])],
+    };
   }
 
   /**

@@ -4,9 +4,12 @@
 
 #include <regex>
 
+#include "pipeline/filters/catalogue.hpp"
+#include "pipeline/filters/chain.hpp"
 #include "pipeline/filters/json_text.hpp"
 #include "pipeline/media/location.hpp"
 #include "pipeline/support/error.hpp"
+#include "service/configuration/environment.hpp"
 
 namespace vidweir {
 namespace {
@@ -56,6 +59,37 @@ void check_options(const Json& endpoint, const Names& allowed, const std::string
     }
 }
 
+/// The files that a chain names, each with its kind and its place.
+std::map<std::pair<std::string, Parameter::Kind>, std::string> files_in(const Json& chain, const std::string& path) {
+    std::map<std::pair<std::string, Parameter::Kind>, std::string> files;
+    const Json list = chain_as_list(expanded(chain, path), path);
+    for (const auto& item : list.items()) {
+        const auto type = std::ranges::find_if(
+            catalogue(), [&](const FilterType& it) { return member(item.value(), "type") == it.name; });
+        for (const Parameter& parameter : type != catalogue().end() ? type->parameters : std::vector<Parameter>{}) {
+            const Json& value = member(item.value(), parameter.name);
+            if (value.is_string() &&
+                (parameter.is_required() || (parameter.kind == Parameter::Kind::font && names_font_file(value)))) {
+                files[{value, parameter.kind}] = fmt::format("{}[{}].{}", path, item.key(), parameter.name);
+            }
+        }
+    }
+    return files;
+}
+
+void check_chain(const Json& before, const Json& after, const HttpSettings& http, const std::string& path) {
+    const auto known = files_in(before, path);
+    for (const auto& [file, place] : files_in(after, path)) {
+        if (!known.contains(file) && file.second == Parameter::Kind::source) {
+            throw UsageError(
+                "{}: kernel source cannot be loaded over HTTP; use the configuration or the control socket", place);
+        }
+        if (!known.contains(file)) {
+            check_in_folders(file.first, http.folders, place);
+        }
+    }
+}
+
 void check_input(const Json& input, const std::string& path) {
     if (member(input, "url").is_string()) {
         check_address(input["url"], {"rtsp", "rtsps", "rtmp", "rtmps", "srt", "udp", "tcp", "http", "https"}, path);
@@ -65,6 +99,7 @@ void check_input(const Json& input, const std::string& path) {
 
 void check_output(const Json& output, const HttpSettings& http, const std::string& path) {
     check_options(output, {"preset", "tune", "crf", "g", "q", "rtsp_transport"}, path);
+    check_chain({}, member(output, "filters"), http, path + ".filters");
     if (!member(output, "url").is_string()) {
         return;
     }
@@ -91,6 +126,7 @@ void check_stream(const Json& before, const Json& after, const HttpSettings& htt
     if (member(after, "input") != member(before, "input")) {
         check_input(member(after, "input"), path + ".input");
     }
+    check_chain(member(before, "filters"), member(after, "filters"), http, path + ".filters");
     const Json& known = member(before, "outputs");
     for (const auto& output : member(after, "outputs").items()) {
         // A second copy of one that is there would write where the caller has no say.
@@ -104,9 +140,9 @@ void check_stream(const Json& before, const Json& after, const HttpSettings& htt
 
 }  // namespace
 
-void check_confined(const Configuration& before, const Json& after) {
+void check_confined(const Json& before, const Json& after, const HttpSettings& http) {
     for (const auto& stream : member(after, "streams").items()) {
-        check_stream(member(member(before.document, "streams"), stream.key()), stream.value(), before.http.value(),
+        check_stream(member(member(before, "streams"), stream.key()), stream.value(), http,
                      member_path("streams", stream.key()));
     }
 }

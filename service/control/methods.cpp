@@ -12,9 +12,35 @@
 namespace vidweir {
 namespace {
 
+/// Writes the reference sizes that a running chain has been given into its description.
+void write_anchors(Json& owner, const Chain& written, const Chain& running) {
+    if (written.size() == running.size() && written != running) {
+        Json& filters = owner["filters"] = owner["filters"].is_array() ? owner["filters"] : escaped(to_json(written));
+        for (size_t index = 0; index < running.size(); ++index) {
+            if (const std::optional<Size> size = running[index].reference_size()) {
+                filters[index].update({{"reference_width", size->width}, {"reference_height", size->height}});
+            }
+        }
+    }
+}
+
+Json current_document(const Controlled& controlled) {
+    const Fleet::View view = controlled.fleet.view();
+    Json document = view.configuration->document;
+    for (const auto& [name, written] : view.configuration->streams) {
+        const StreamSettings running = view.stream(name).settings();
+        Json& stream = document["streams"][name];
+        write_anchors(stream, written.filters, running.filters);
+        for (size_t index = 0; index < std::min(written.outputs.size(), running.outputs.size()); ++index) {
+            write_anchors(stream["outputs"][index], written.outputs[index].filters, running.outputs[index].filters);
+        }
+    }
+    return document;
+}
+
 std::map<std::string, int64_t> apply(const Controlled& controlled, Json document) {
     if (controlled.role != Role::owner) {
-        check_confined(*controlled.fleet.configuration(), document);
+        check_confined(current_document(controlled), document, controlled.fleet.configuration()->http.value());
     }
     return controlled.fleet.apply(read_configuration(std::move(document)));
 }
@@ -24,7 +50,7 @@ Json change_stream(const Controlled& controlled, const std::string& name,
                    const std::function<void(Json&, const StreamSettings&)>& edit) {
     const std::shared_ptr<const Configuration> configuration = controlled.fleet.configuration();
     const StreamSettings& settings = configuration->stream(name);
-    Json document = configuration->document;
+    Json document = current_document(controlled);
     edit(document["streams"][name], settings);
     const auto pictures = apply(controlled, std::move(document));
     return {
@@ -80,7 +106,7 @@ Json add_stream(const Controlled& controlled, const Json& given) {
     Json stream = given;
     stream.erase("name");
     const std::string name = given["name"];
-    Json document = controlled.fleet.configuration()->document;
+    Json document = current_document(controlled);
     if (document["streams"].contains(name)) {
         throw UsageError("name: there is a stream called {} already; choose another, or remove it first", shown(name));
     }
@@ -92,7 +118,7 @@ Json add_stream(const Controlled& controlled, const Json& given) {
 Json remove_stream(const Controlled& controlled, const Json& given) {
     const std::shared_ptr<const Configuration> configuration = controlled.fleet.configuration();
     static_cast<void>(configuration->stream(given["name"]));
-    Json document = configuration->document;
+    Json document = current_document(controlled);
     document["streams"].erase(given["name"].get<std::string>());
     apply(controlled, std::move(document));
     return given;
@@ -160,7 +186,7 @@ const std::filesystem::path& file_of(const Controlled& controlled) {
 }
 
 Json save(const Controlled& controlled, const Json& /*given*/) {
-    save_document(controlled.fleet.configuration()->document, file_of(controlled));
+    save_document(current_document(controlled), file_of(controlled));
     return {{"file", file_of(controlled).string()}};
 }
 
@@ -179,7 +205,7 @@ Json stats(const Controlled& controlled, const Json& given) {
 }
 
 Json get_filters(const Controlled& controlled, const Json& given) {
-    return to_json(controlled.fleet.configuration()->stream(given["stream"]).filters);
+    return to_json(controlled.fleet.view().stream(given["stream"]).settings().filters);
 }
 
 Json get_geometry(const Controlled& controlled, const Json& given) {
@@ -238,10 +264,7 @@ const std::vector<Method>& control_methods() {
             {"stats", {{stream}, {}, {"stream"}}, look, stats},
             {"subscribe", {{stream}}, look, subscribe},
             {"service.get", {}, look, get_service},
-            {"config.get",
-             {},
-             inspect,
-             [](const Controlled& it, const Json&) { return it.fleet.configuration()->document; }},
+            {"config.get", {}, inspect, [](const Controlled& it, const Json&) { return current_document(it); }},
             {"config.save", {}, change, save},
             {"config.reload", {}, change, [](const Controlled& it, const Json&) { return reload(it); }},
         };

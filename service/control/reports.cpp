@@ -67,14 +67,27 @@ Json stats_of(const Stream& stream, bool is_overloaded) {
 
 Json geometry_of(const Stream& stream) {
     Json stations = Json::array();
+    const Chain chain = stream.settings().filters;
     for (const auto& [id, size, onwards] : stream.status().stations) {
-        const auto [right, down, origin] = onwards;
-        stations.push_back({{"id", id},
-                            {"width", size.width},
-                            {"height", size.height},
-                            {"matrix", {right.x, right.y, down.x, down.y, origin.x, origin.y}}});
+        const auto [right, down, origin] = onwards.value_or(Mapping{});
+        Json& station = stations.emplace_back(
+            Json{{"id", id},
+                 {"width", size.width},
+                 {"height", size.height},
+                 {"matrix", onwards ? Json{right.x, right.y, down.x, down.y, origin.x, origin.y} : Json()}});
+        const auto filter = std::ranges::find(chain, id, &Filter::id);
+        for (const Parameter& parameter :
+             filter != chain.end() && filter->asset ? filter->asset->parameters : std::vector<Parameter>{}) {
+            station["parameters"].push_back(parameter.describe());
+        }
     }
     return stations;
+}
+
+Json result_event(const std::string& stream, int64_t picture, double seconds, const Finding& finding) {
+    Json event{{"type", "result"}, {"stream", stream}};
+    event.update(to_json(finding, picture, seconds));
+    return event;
 }
 
 Json state_event(const std::string& stream, const Condition& condition) {

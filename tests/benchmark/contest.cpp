@@ -46,6 +46,21 @@ Frames Venue::frames(Size size, const std::string& format) const {
     return frames;
 }
 
+std::vector<Timing> median_rounds(const Field& field, int rounds) {
+    std::vector<std::vector<Timing>> timings(field.size());
+    for (int round = 0; round < rounds; ++round) {
+        for (size_t index = 0; index < field.size(); ++index) {
+            timings[index].push_back(field[index].time());
+        }
+    }
+    std::vector<Timing> medians;
+    for (std::vector<Timing>& own : timings) {
+        std::ranges::sort(own, {}, &Timing::wall_ms);
+        medians.push_back(own[rounds / 2]);
+    }
+    return medians;
+}
+
 Contestant in_process(std::string name, const Frames& frames, std::function<void(const Frame&)> convert) {
     return {std::move(name), [frames, convert = std::move(convert)] {
                 return time_round([&](int64_t count) {
@@ -83,16 +98,22 @@ Contestant ffmpeg_filters(std::string name, const Venue& venue, const std::strin
         }
     }
     const std::string command =
-        fmt::format("exec {} -v error -f rawvideo -pixel_format {} -video_size {}x{} -i {} -vf loop=-1:{},{}", program,
-                    format.pixels->name, format.size.width, format.size.height, file, cycled, graph);
-    return {std::move(name), [&venue, command] {
-                constexpr int timed = 400;
+        fmt::format("exec {} -v error -f rawvideo -pixel_format {} -video_size {}x{} -i {} -vf \"loop=-1:{},{}\"",
+                    program, format.pixels->name, format.size.width, format.size.height, file, cycled, graph);
+    return {std::move(name), [&venue, command, timed = cycled]() mutable {
                 const auto time_first = [&](int count) {
-                    return time_command(venue, fmt::format("{} -frames:v {} -f null -", command, count), timed);
+                    return time_command(venue, fmt::format("{} -frames:v {} -f null -", command, count), 1);
                 };
-                const Timing start = time_first(2 * cycled);
-                const Timing whole = time_first(2 * cycled + timed);
-                return Timing{whole.wall_ms - start.wall_ms, whole.cpu_ms - start.cpu_ms};
+                const Timing start = time_first(cycled + 2);
+                // Enough frames that the start-up's own spread is lost in them.
+                while (true) {
+                    const Timing whole = time_first(cycled + 2 + timed);
+                    const Timing each{(whole.wall_ms - start.wall_ms) / timed, (whole.cpu_ms - start.cpu_ms) / timed};
+                    if (each.wall_ms * timed > 500 || timed >= 2048) {
+                        return each;
+                    }
+                    timed = std::min(2048, static_cast<int>(700 / std::max(each.wall_ms, 700.0 / (16 * timed))) + 1);
+                }
             }};
 }
 

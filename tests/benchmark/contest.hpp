@@ -18,6 +18,12 @@ struct Contestant {
     std::function<Timing()> time;
 };
 
+/// We come first.
+using Field = std::vector<Contestant>;
+
+/// Contestants take turns, so that a slow spell of the machine hits all alike. Each gets its median round.
+std::vector<Timing> median_rounds(const Field& field, int rounds);
+
 /// What the contestants of one run share.
 struct Venue {
     std::shared_ptr<Device> device;
@@ -47,6 +53,9 @@ Contestant libyuv_from_bgra(const Frames& frames);
 Contestant zimg(const Frames& frames, Size size, const std::string& format);
 Contestant opencv_camera_chain(const Frames& frames);
 Contestant opencv_laplacian(const Frames& frames);
+
+/// Times each camera filter whose row has `only` in it, and prints two tables.
+void measure_filters(const Venue& venue, const std::string& only, int rounds);
 
 /// A filter graph on the same frames, held in memory. The time of a run that only starts up is taken off.
 Contestant ffmpeg_filters(std::string name, const Venue& venue, const std::string& program, const Frames& frames,

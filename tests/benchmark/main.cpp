@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "pipeline/compute/checked_device.hpp"
+#include "pipeline/media/still.hpp"
 #include "tests/benchmark/live.hpp"
 
 namespace vidweir::benchmark {
@@ -12,9 +13,6 @@ namespace {
 
 constexpr Size full_hd{1920, 1080};
 constexpr Size ultra_hd{3840, 2160};
-
-/// We come first.
-using Field = std::vector<Contestant>;
 
 struct Contest {
     std::string work;
@@ -99,20 +97,11 @@ std::vector<Contest> contests() {
     };
 }
 
-/// Contestants take turns, so that a slow spell of the machine hits all alike. Each gets its median round.
 void hold(const std::string& work, const Field& field, int rounds) {
-    std::vector<std::vector<Timing>> timings(field.size());
-    for (int round = 0; round < rounds; ++round) {
-        for (size_t index = 0; index < field.size(); ++index) {
-            timings[index].push_back(field[index].time());
-        }
-    }
-    for (std::vector<Timing>& own : timings) {
-        std::ranges::sort(own, {}, &Timing::wall_ms);
-    }
-    const Timing us = timings[0][rounds / 2];
+    const std::vector<Timing> timings = median_rounds(field, rounds);
+    const Timing us = timings[0];
     for (size_t index = 1; index < field.size(); ++index) {
-        const Timing peer = timings[index][rounds / 2];
+        const Timing peer = timings[index];
         fmt::print("| {} | {:.2f} ({:.2f}) | {} | {:.2f} ({:.2f}) | {:.2f}× |\n", work, us.wall_ms, us.cpu_ms,
                    field[index].name, peer.wall_ms, peer.cpu_ms, peer.wall_ms / us.wall_ms);
     }
@@ -133,6 +122,7 @@ int run(int count, char** arguments) {
     app.add_option("--only", only, "Only work whose name has this in it; or service, or viewers");
     app.add_option("--rounds", rounds)->check(CLI::PositiveNumber);
     CLI11_PARSE(app, count, arguments);
+    read_bitmaps_with(read_still);
 
     venue.footage = std::filesystem::absolute(venue.footage);
     venue.device = open_checked_device(device);
@@ -145,6 +135,7 @@ int run(int count, char** arguments) {
             hold(contest.work, contest.field(venue), rounds);
         }
     }
+    measure_filters(venue, only, rounds);
     if (std::string("service").find(only) != std::string::npos) {
         measure_service(venue);
     }

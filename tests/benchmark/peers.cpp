@@ -3,7 +3,7 @@
 #include <opencv2/imgproc.hpp>
 #include <zimg++.hpp>
 
-#include "tests/benchmark/contest.hpp"
+#include "tests/benchmark/opencv.hpp"
 
 namespace vidweir::benchmark {
 namespace {
@@ -18,11 +18,6 @@ Contestant into_pool(std::string name, const Frames& frames, Size size, const st
 
 int stride(const Frame& frame, int plane) {
     return static_cast<int>(frame.planes.at(plane).stride);
-}
-
-cv::Mat matrix_of(const Frame& frame, int plane) {
-    const Size size = frame.plane_bytes(plane);
-    return {size.height, size.width, CV_8U, frame.planes.at(plane).data, static_cast<size_t>(stride(frame, plane))};
 }
 
 zimgxx::zimage_format zimg_format(Size size, bool is_rgb) {

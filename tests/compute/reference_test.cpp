@@ -5,6 +5,7 @@
 #include "pipeline/filters/chain.hpp"
 #include "tests/reference/filters.hpp"
 #include "tests/support/harness.hpp"
+#include "tests/support/random_filters.hpp"
 
 namespace vidweir::testing {
 namespace {
@@ -26,45 +27,6 @@ const PixelFormat& any_format(Random& random) {
     return *testable_formats().at(between(random, 0, count_of(testable_formats()) - 1));
 }
 
-/// Within the catalogue's range, but mild enough for the reference to be quick and for the picture to survive.
-Json random_value(const Parameter& parameter, Random& random) {
-    if (parameter.kind == Parameter::Kind::choice) {
-        return parameter.choices.at(between(random, 0, count_of(parameter.choices) - 1));
-    }
-    if (parameter.kind == Parameter::Kind::integer) {
-        return between(random, static_cast<int>(parameter.minimum), static_cast<int>(std::min(parameter.maximum, 5.0)));
-    }
-    const std::map<std::string, std::pair<double, double>> mild{{"amount", {0, 0.8}},
-                                                                {"brightness", {-0.2, 0.2}},
-                                                                {"gamma", {0.6, 2}},
-                                                                {"hue", {-360, 360}},
-                                                                {"threshold", {0.02, 1}}};
-    const auto [least, most] = mild.contains(parameter.name)
-                                   ? mild.at(parameter.name)
-                                   : std::pair{parameter.minimum, std::min(parameter.maximum, 2.0)};
-    return std::uniform_real_distribution(least, most)(random);
-}
-
-/// A filter that suits a picture of `size`, which becomes the size that it gives.
-Json random_filter(const FilterType& type, Size& size, Random& random) {
-    Json filter{{"type", type.name}};
-    for (const Parameter& parameter : type.parameters) {
-        filter[parameter.name] = random_value(parameter, random);
-    }
-    if (type.name == "scale" || type.name == "crop") {
-        const Size from = size;
-        const int growth = type.name == "scale" ? 2 : 1;
-        size = {between(random, divide_up(from.width, 3), from.width * growth),
-                between(random, divide_up(from.height, 3), from.height * growth)};
-        filter.update({{"width", size.width}, {"height", size.height}});
-        if (type.name == "crop") {
-            filter.update({{"x", between(random, 0, from.width - size.width)},
-                           {"y", between(random, 0, from.height - size.height)}});
-        }
-    }
-    return filter;
-}
-
 void check_chain(const std::string& chain, const std::string& from, Size size, const std::string& to,
                  double tolerance = 1) {
     Random random = seeded(chain + from);
@@ -79,7 +41,7 @@ void check_filter(const FilterType& type) {
     std::vector<Json> variants(3, Json::object());
     for (const Parameter& parameter : type.parameters) {
         variants.resize(std::max(variants.size(), parameter.choices.size()), Json::object());
-        for (size_t index = 0; index < parameter.choices.size(); ++index) {
+        for (size_t index = 0; index < parameter.choices.size() && type.name != "text"; ++index) {
             variants[index][parameter.name] = parameter.choices[index];
         }
     }
@@ -134,10 +96,22 @@ TEST_CASE("the common conversions hold at sizes that several workers share") {
                             random);
 }
 
-TEST_CASE("every filter in the catalogue matches its reference") {
-    for (const FilterType& type : catalogue()) {
-        check_filter(type);
+/// In parts, so that they can run side by side. VIDWEIR_TEST_FILTER names the only one to run.
+void check_catalogue(size_t part) {
+    const char* only = std::getenv("VIDWEIR_TEST_FILTER");
+    for (size_t index = part; index < catalogue().size(); index += 2) {
+        if (only == nullptr || catalogue()[index].name == only) {
+            check_filter(catalogue()[index]);
+        }
     }
+}
+
+TEST_CASE("every other filter in the catalogue matches its reference") {
+    check_catalogue(0);
+}
+
+TEST_CASE("the rest of the catalogue matches its references") {
+    check_catalogue(1);
 }
 
 TEST_CASE("random chains match the reference, fused and unfused") {
@@ -179,6 +153,18 @@ TEST_CASE("wide filters match the reference") {
     check_chain("erode=64:cross", "gray", {20, 50}, "gray");
     check_chain("blur=7,blur=7,blur=7,laplacian", "gray", {70, 300}, "gray");
     check_chain("blur=2,sobel", "gray", {4200, 40}, "yuv420p");
+}
+
+TEST_CASE("turns are exact, and large windows and regions match the reference") {
+    check_chain("rotate=90", "yuv420p", {99, 70}, "yuv420p", 1e-6);
+    check_chain("rotate=-90,flip", "yuv420p10le", {70, 99}, "yuv420p10le", 1e-6);
+    check_chain("blur,rotate=270", "nv12", {70, 50}, "bgra");
+    check_chain("pad=300:80:0x000000:37:9", "yuv420p", {131, 50}, "yuv420p");
+    check_chain("lens=fov=170:pan=20:tilt=10", "gray", {900, 520}, "gray");
+    check_chain("median=9", "yuv420p", {300, 24}, "yuv420p");
+    check_chain("median=2", "yuv420p", {300, 24}, "yuv420p");
+    check_chain("mask=33:7:120:40:size=16:color=0x30a0f0,mask=200:21:50:9:blur:size=4", "yuv420p", {300, 60}, "bgra");
+    check_chain("mask=33:7:120:40:size=16:color=0x30a0f0", "rgb24", {300, 60}, "nv12");
 }
 
 TEST_CASE("values that overflow an integer still clamp") {

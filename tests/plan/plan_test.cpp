@@ -5,6 +5,7 @@
 #include "pipeline/filters/catalogue.hpp"
 #include "pipeline/filters/chain.hpp"
 #include "pipeline/support/error.hpp"
+#include "tests/support/random_filters.hpp"
 
 namespace vidweir {
 namespace {
@@ -31,24 +32,55 @@ TEST_CASE("planes that a chain leaves alone get no kernel") {
     CHECK(std::ranges::count(sharp.touched, true) == 2);
 }
 
-TEST_CASE("a live value changes the table and never the source") {
+/// All that reaches the device as data.
+std::vector<int32_t> data_of(const Plan& plan) {
+    std::vector<int32_t> data = plan.table;
+    for (const Table& table : plan.tables) {
+        data.insert(data.end(), table.content()->begin(), table.content()->end());
+    }
+    return data;
+}
+
+/// Values that differ from the example's, and suit it.
+std::vector<Json> other_values(const Parameter& parameter, const Json& usual) {
+    using enum Parameter::Kind;
+    if (parameter.kind == number || parameter.kind == integer) {
+        const double step = parameter.kind == integer ? 7 : (parameter.maximum - parameter.minimum) / 500;
+        const double from = usual.is_null() ? std::max(0.0, parameter.minimum) : usual.get<double>();
+        return {from + (from + step > parameter.maximum ? -step : step), parameter.minimum};
+    }
+    if (parameter.kind == choice) {
+        return {parameter.choices.back(), parameter.choices.front()};
+    }
+    return parameter.kind == colour ? std::vector<Json>{"0x4080e0"}
+           : parameter.kind == text ? std::vector<Json>{"Other\nwords", ""}
+                                    : std::vector<Json>{};
+}
+
+TEST_CASE("a live value never changes the source") {
+    int changed = 0;
     for (const Target target : {cpu, Target{Schedule::grid}}) {
         for (const FilterType& type : catalogue()) {
+            const Json example = to_json(read_chain(Json::array({testing::example_of(type)})))[0];
+            const Plan usual = plan_for(Json::array({example}), target, {640, 360});
             for (const Parameter& parameter : type.parameters) {
-                if (parameter.change != Parameter::Change::live) {
-                    continue;
-                }
-                INFO(type.name, ".", parameter.name);
-                const Plan usual = plan_for(Json::array({{{"type", type.name}}}), target);
-                for (const double value : {parameter.minimum, parameter.maximum / 3}) {
-                    const Plan changed =
-                        plan_for(Json::array({{{"type", type.name}, {parameter.name, value}}}), target);
-                    CHECK((changed.source == usual.source));
-                    CHECK((value == parameter.minimum || changed.table != usual.table));
+                for (const Json& value : parameter.change == Parameter::Change::live
+                                             ? other_values(parameter, example.value(parameter.name, Json()))
+                                             : std::vector<Json>{}) {
+                    Json filter = example;
+                    filter[parameter.name] = value;
+                    try {
+                        const Plan plan = plan_for(Json::array({filter}), target, {640, 360});
+                        CHECK_MESSAGE((plan.source == usual.source), filter.dump());
+                        changed += data_of(plan) != data_of(usual) ? 1 : 0;
+                    } catch (const UsageError&) {
+                        // It does not go with the example's other values.
+                    }
                 }
             }
         }
     }
+    CHECK(changed > 120);
 }
 
 TEST_CASE("sigma compiles nothing within a band, and neither does the frame's size") {

@@ -12,8 +12,6 @@ extern "C" {
 namespace reference {
 namespace {
 
-using Triple = std::array<double, 3>;
-
 struct Layout {
     const AVPixFmtDescriptor& descriptor;
     bool is_float = (descriptor.flags & AV_PIX_FMT_FLAG_FLOAT) != 0;
@@ -133,6 +131,16 @@ std::vector<Plane> yuv_planes(const Image& image, const Format& to, bool nearest
     return planes;
 }
 
+void lay_on_backdrop(Image& image) {
+    image.allow_colour();
+    for (size_t index = 0; index < 3; ++index) {
+        Plane& plane = image.colours[index];
+        const Plane cover = regrid(image.alpha.value(), plane, image, false);
+        const double behind = image.own_form_of(image.backdrop.value()).at(index);
+        plane = plane.make([&](int x, int y) { return behind + (plane.at(x, y) - behind) * cover.at(x, y); });
+    }
+}
+
 double transfer(double value, bool to_linear) {
     if (to_linear) {
         return value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4);
@@ -141,6 +149,33 @@ double transfer(double value, bool to_linear) {
 }
 
 }  // namespace
+
+Triple Image::own_form_of(Triple rgb) const {
+    return family == "rgb" ? rgb : family == "yuv" ? yuv_of(rgb, red_share, blue_share) : yuv_of(rgb, 0.2126, 0.0722);
+}
+
+void Image::allow_colour() {
+    if (family == "gray") {
+        colours.resize(3, colours[0].make([](int, int) { return 0.0; }));
+        family = "yuv";
+    }
+}
+
+void change_rgb(Image& image, const std::function<Triple(Triple, int, int)>& change, bool to_bt709) {
+    const std::vector<Plane> rgb = rgb_planes(image, false);
+    image.family = image.family == "yuv" ? "yuv" : "rgb";
+    std::tie(image.red_share, image.blue_share) =
+        to_bt709 ? shares_of("bt709") : std::pair{image.red_share, image.blue_share};
+    image.colours.assign(3, rgb[0]);
+    for (size_t at = 0; at < rgb[0].values.size(); ++at) {
+        const Triple colour =
+            image.own_form_of(change({rgb[0].values[at], rgb[1].values[at], rgb[2].values[at]},
+                                     static_cast<int>(at) % image.width(), static_cast<int>(at) / image.width()));
+        for (size_t index = 0; index < 3; ++index) {
+            image.colours[index].values[at] = colour.at(index);
+        }
+    }
+}
 
 Image decode(std::vector<Plane> codes, const Format& format) {
     const Layout layout(format);
@@ -157,6 +192,9 @@ Image decode(std::vector<Plane> codes, const Format& format) {
 
 std::vector<Plane> encode(Image image, const Format& from, const Format& to, bool nearest_chroma) {
     const Layout layout(to);
+    if (image.backdrop && (layout.descriptor.flags & AV_PIX_FMT_FLAG_ALPHA) == 0) {
+        lay_on_backdrop(image);
+    }
     if (Layout(from).is_float != layout.is_float) {
         if (image.family == "yuv") {
             image = {"rgb", rgb_planes(image, nearest_chroma), image.alpha};

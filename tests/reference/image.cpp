@@ -39,8 +39,8 @@ double Plane::interpolate(double x, double y) const {
     const double v = (y - site_y) / step_y;
     const int left = static_cast<int>(std::floor(u));
     const int top = static_cast<int>(std::floor(v));
-    return std::lerp(std::lerp(at(left, top), at(left + 1, top), u - left),
-                     std::lerp(at(left, top + 1), at(left + 1, top + 1), u - left), v - top);
+    return mix(mix(at(left, top), at(left + 1, top), u - left), mix(at(left, top + 1), at(left + 1, top + 1), u - left),
+               v - top);
 }
 
 Plane Image::luma() const {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +10,8 @@
 /// What the filters and conversions are defined to compute, written plainly in doubles. It shares no code with the
 /// product. A value that may rightly go either way, as at a threshold, is NaN, and so is all that depends on it.
 namespace reference {
+
+using Triple = std::array<double, 3>;
 
 struct Plane {
     int width = 0;
@@ -35,11 +39,25 @@ struct Image {
     /// The shares of red and blue in luma.
     double red_share = 0.2126;
     double blue_share = 0.0722;
+    /// What shows through a key where the output has no alpha.
+    std::optional<Triple> backdrop{};
+    bool is_deinterlaced = false;
+    /// What filters keep from one frame for the next.
+    std::map<std::string, std::optional<Plane>> memory{};
 
     [[nodiscard]] int width() const { return colours[0].width; }
     [[nodiscard]] int height() const { return colours[0].height; }
     [[nodiscard]] Plane luma() const;
+    /// What its colours hold for this red, green and blue.
+    [[nodiscard]] Triple own_form_of(Triple rgb) const;
+    /// Gives a grey image neutral chroma.
+    void allow_colour();
 };
+
+/// Unlike std::lerp, it passes NaN on.
+inline double mix(double from, double to, double share) {
+    return from + (to - from) * share;
+}
 
 inline int samples_for(int pixels, int step) {
     return (pixels + step - 1) / step;

@@ -23,11 +23,25 @@ reference::Format reference_format(const VideoFormat& format) {
             format.siting.x / 2.0, format.siting.y / 2.0};
 }
 
-Planes expected_codes(const Trial& trial, const Planes& input, const VideoFormat& output) {
-    reference::Image image = reference::decode(input, reference_format(trial.input));
-    for (const Filter& filter : trial.recipe.chain) {
-        if (filter.enabled) {
-            reference::filters().at(filter.type->name)(image, filter.values);
+/// The frames that go before the one that is judged: enough to have used each of a device's queues.
+constexpr int earlier_frames = 3;
+
+Planes expected_codes(const Trial& trial, const Planes& earlier, const Planes& input, const VideoFormat& output) {
+    const auto filtered = [&](const Planes& codes, const reference::Image& before) {
+        reference::Image image = reference::decode(codes, reference_format(trial.input));
+        image.memory = before.memory;
+        for (const Filter& filter : trial.recipe.chain) {
+            if (filter.enabled) {
+                reference::filters().at(filter.type->name)(image, to_json(filter));
+            }
+        }
+        return image;
+    };
+    reference::Image image = filtered(input, {});
+    if (!image.memory.empty()) {
+        image.memory.clear();
+        for (int frame = 0; frame <= earlier_frames; ++frame) {
+            image = filtered(frame < earlier_frames ? earlier : input, image);
         }
     }
     return reference::encode(image, reference_format(trial.input), reference_format(output),
@@ -71,12 +85,9 @@ Planes where_decided(Planes measured, const Planes& expected) {
     return measured;
 }
 
-Planes run(const Plan& plan, const GuardedFrame& input, Random& random) {
+Planes run(const Plan& plan, const GuardedFrame& earlier, const GuardedFrame& input, Random& random) {
     Executor executor(test_device(), plan);
-    // An earlier frame leaves its values in the working memory, where none of them may be used again.
-    GuardedFrame earlier(plan.input, random);
-    earlier.fill(random);
-    for (int round = 1; round < executor.depth(); ++round) {
+    for (int round = 0; round < earlier_frames; ++round) {
         executor.submit(earlier.frame()).collect();
     }
     const GuardedFrame output(plan.output, random);
@@ -132,6 +143,9 @@ void check_against_reference(const Trial& trial, Random& random) {
     GuardedFrame input(trial.input, random);
     input.fill(random);
     const Planes before = input.read();
+    // It leaves its values in the working memory, where only a filter that remembers may use them.
+    GuardedFrame earlier(trial.input, random);
+    earlier.fill(random);
     Planes expected;
     for (Target target : test_targets(random)) {
         const Plan plan = make_plan(trial.input, trial.recipe, target);
@@ -139,13 +153,13 @@ void check_against_reference(const Trial& trial, Random& random) {
              target.schedule == Schedule::grid ? std::string(" on the grid")
                                                : fmt::format(" in strips for {}", target.workers));
         if (expected.empty()) {
-            expected = expected_codes(trial, before, plan.output);
+            expected = expected_codes(trial, earlier.read(), before, plan.output);
         }
-        const Planes fused = run(plan, input, random);
+        const Planes fused = run(plan, earlier, input, random);
         CHECK(first_fault(fused, expected, *plan.output.pixels, trial.tolerance) == "");
         if (trial.also_unfused) {
             target.fused = false;
-            const Planes unfused = run(make_plan(trial.input, trial.recipe, target), input, random);
+            const Planes unfused = run(make_plan(trial.input, trial.recipe, target), earlier, input, random);
             CHECK(first_fault(unfused, where_decided(fused, expected), *plan.output.pixels, 1) == "");
         }
     }
