@@ -91,6 +91,17 @@ INLINE Lanes angle_of(Lanes x, Lanes y) {
     return y < 0.0f ? -half_turn : half_turn;
 }
 
+// The cosine and the sine of so many turns.
+INLINE Triple unit_vector(Lanes turns) {
+    // Half of the angle is small enough for short series.
+    const Lanes whole = clamped(turns, -0x1p23f, 0x1p23f);
+    const Lanes h = (whole - whole_part(whole + (whole < 0.0f ? (Lanes)-0.5f : (Lanes)0.5f))) * M_PI_F, h2 = h * h;
+    const Lanes sine = h * (1.0f - h2 * (1 / 6.0f - h2 * (1 / 120.0f - h2 * (1 / 5040.0f - h2 * (1 / 362880.0f)))));
+    const Lanes cosine =
+        1.0f - h2 * (0.5f - h2 * (1 / 24.0f - h2 * (1 / 720.0f - h2 * (1 / 40320.0f - h2 * (1 / 3628800.0f)))));
+    return triple(cosine * cosine - sine * sine, 2.0f * sine * cosine, 0.0f);
+}
+
 INLINE Integers is_counted(Place at) {
     return to_integers(columns_from(at.x)) < at.width;
 }
@@ -101,6 +112,17 @@ INLINE Lanes run_of(Sheet sheet, int x, int y) {
         return read_row(floats_in(sheet, y), x);
     }
     return sheet.sample == SAMPLE_BYTE ? load_byte_1(bytes_in(sheet, y), x, 0) : load_word_1(bytes_in(sheet, y), x, 0);
+}
+
+INLINE void put_run(Sheet sheet, int x, int y, Lanes value) {
+    // Rows have room for whole vectors.
+    if (sheet.sample == SAMPLE_SINGLE) {
+        write_row(floats_in(sheet, y), x, value);
+    } else if (sheet.sample == SAMPLE_BYTE) {
+        store_byte_1(bytes_in(sheet, y), x, x + LANES, 8, 0, value);
+    } else {
+        store_word_1(bytes_in(sheet, y), x, x + LANES, 16, 0, value);
+    }
 }
 
 // One sample of a sheet of bytes or words.

@@ -21,6 +21,10 @@ INLINE Lanes exceeds(Lanes value, Lanes level) {
     return value > level ? (Lanes)1.0f : (Lanes)0.0f;
 }
 
+INLINE Lanes over_backdrop(Lanes value, Lanes alpha, Lanes backdrop) {
+    return backdrop + (value - backdrop) * alpha;
+}
+
 INLINE Lanes frame_number(Place at) {
     return (float)at.frame;
 }

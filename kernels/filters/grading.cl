@@ -41,13 +41,9 @@ INLINE Lanes unkeyed(Lanes u, Lanes v, Lanes key_u, Lanes key_v, Lanes similarit
     return clamped((distance - similarity) * steepness, 0.0f, 1.0f);
 }
 
-INLINE Lanes over_backdrop(Lanes value, Lanes alpha, Lanes backdrop) {
-    return backdrop + (value - backdrop) * alpha;
-}
-
-INLINE void note_extremes(Lanes a, Lanes b, Lanes c, Sheet census, Place at) {
-    raise_to(census, 0, at, rank_of(-lesser(lesser(a, b), c)));
-    raise_to(census, 1, at, rank_of(greater(greater(a, b), c)));
+INLINE void note_extremes(Lanes least, Lanes most, Sheet census, Place at) {
+    raise_to(census, 0, at, rank_of(-least));
+    raise_to(census, 1, at, rank_of(most));
 }
 
 // `range` gets the frame's own ends, the smoothed ends, and the gain and offset that stretch those.

@@ -8,6 +8,14 @@ INLINE Integers to_integers(Lanes value) {
     return (int)value;
 }
 
+typedef uint Unsigned;
+#define unsigned_of as_uint
+#define signed_of as_int
+
+INLINE int sum_of_lanes(Integers value) {
+    return value;
+}
+
 INLINE bool any_lane(Integers truths) {
     return truths != 0;
 }
@@ -32,6 +40,10 @@ INLINE void raise_cells(global int* cell, Integers level) {
     if (level > *cell) {
         atomic_max(cell, level);
     }
+}
+
+INLINE void raise_to_most(global int* cell, Integers level) {
+    atomic_max(cell, level);
 }
 
 INLINE int two_samples(global const uchar* first, int bits) {

@@ -51,6 +51,10 @@ INLINE Lanes even_lanes(Lanes low, Lanes high) {
     return low;
 }
 
+INLINE Lanes odd_lanes(Lanes low, Lanes high) {
+    return high;
+}
+
 INLINE Lanes read_row(global const float* row, int x) {
     return row[x];
 }

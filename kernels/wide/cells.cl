@@ -12,6 +12,16 @@ INLINE Integers to_integers(Lanes value) {
     return CONVERT(value, Integers);
 }
 
+typedef uint16 Unsigned;
+#define unsigned_of as_uint16
+#define signed_of as_int16
+
+INLINE int sum_of_lanes(Integers value) {
+    const int8 eight = value.lo + value.hi;
+    const int4 four = eight.lo + eight.hi;
+    return four.x + four.y + four.z + four.w;
+}
+
 // Of a comparison.
 INLINE bool any_lane(Integers truths) {
 #if defined(__AVX2__)
@@ -57,6 +67,11 @@ INLINE void raise_cells(global int* cells, Integers level) {
     if (any_lane(level > before)) {
         write_cells(cells, 0, level > before ? level : before);
     }
+}
+
+INLINE void raise_to_most(global int* cell, Integers levels) {
+    const int most = __builtin_reduce_max(levels);
+    *cell = most > *cell ? most : *cell;
 }
 
 // The two samples of so many bits at each byte offset, in the low bits of its lane, and the two `step` further on.

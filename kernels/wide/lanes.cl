@@ -72,6 +72,10 @@ INLINE Lanes even_lanes(Lanes low, Lanes high) {
     return (Lanes)(low.even, high.even);
 }
 
+INLINE Lanes odd_lanes(Lanes low, Lanes high) {
+    return (Lanes)(low.odd, high.odd);
+}
+
 INLINE Lanes read_row(global const float* row, int x) {
     return *(global const Floats16*)(row + x);
 }

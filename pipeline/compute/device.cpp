@@ -135,10 +135,14 @@ std::string describe(const Device& device) {
 }
 
 void Device::compile(const std::string& source) const {
-    with_opencl([&] { driver_->programs.get(source); });
+    const std::optional<FourierShape> shape = FourierCache::shape_in(source);
+    with_opencl([&] {
+        shape ? static_cast<void>(driver_->fouriers.get(*shape)) : static_cast<void>(driver_->programs.get(source));
+    });
 }
 
 void Device::compile_elsewhere(std::function<void(const std::string&)> helper) const {
+    driver_->fouriers.set_helper(helper);
     driver_->programs.set_helper(std::move(helper));
 }
 

@@ -75,6 +75,16 @@ cl::Program program_for(const Plan& plan, ProgramCache& programs) {
     }
 }
 
+cl::Buffer arena_for(const Plan& plan, const Device::Driver& driver) {
+    if (const size_t most = driver.device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(); plan.arena_bytes > most) {
+        throw UsageError(
+            "the chain needs {} MB of working memory, and the device gives at most {} MB at once; use a smaller "
+            "picture or milder values",
+            plan.arena_bytes >> 20U, most >> 20U);
+    }
+    return {driver.context, CL_MEM_READ_WRITE, plan.arena_bytes};
+}
+
 size_t device_pitch(Size bytes) {
     return round_up(bytes.width, FramePool::row_alignment);
 }
@@ -166,7 +176,9 @@ struct Executor::Resources {
     cl::Buffer arena;
     cl::Event arena_free;
     std::vector<Cells> uploaded;
+    /// One of the two for each launch. A transform that is needed only once is let go of after that.
     std::vector<cl::Kernel> kernels;
+    std::vector<std::shared_ptr<Fourier>> fouriers;
     std::vector<Queue> queues;
     size_t turn = 0;
 
@@ -175,10 +187,15 @@ struct Executor::Resources {
           in_place(device.works_in_place() && plan.schedule == Schedule::strips),
           table(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, plan.table.size() * sizeof(int32_t),
                 plan.table.data()),
-          arena(context, CL_MEM_READ_WRITE, plan.arena_bytes),
+          arena(arena_for(plan, device.driver())),
           uploaded(plan.tables.size()) {
         const cl::Program program = program_for(plan, device.driver().programs);
         for (const Launch& launch : plan.launches) {
+            fouriers.push_back(launch.fourier ? device.driver().fouriers.get(launch.fourier->shape) : nullptr);
+            if (launch.fourier) {
+                kernels.emplace_back();
+                continue;
+            }
             cl::Kernel& kernel = kernels.emplace_back(program, launch.kernel.c_str());
             kernel.setArg(table_argument, table);
             kernel.setArg(header_argument, launch.header);
@@ -226,7 +243,7 @@ struct Executor::Resources {
             work.queue.enqueueBarrierWithWaitList(&before);
         }
         if (plan.cleared.bytes > 0) {
-            work.queue.enqueueFillBuffer(arena, cl_int4{}, plan.cleared.offset, plan.cleared.bytes);
+            work.queue.enqueueFillBuffer(arena, cl_int16{}, plan.cleared.offset, plan.cleared.bytes);
         }
         for (size_t index = 0; index < plan.tables.size(); ++index) {
             if (const Cells cells = plan.tables[index].content(); cells != uploaded[index]) {
@@ -245,12 +262,21 @@ struct Executor::Resources {
         }
     }
 
-    void launch_all(const Plan& plan, Queue& queue, const Bindings& bindings, cl_int2 moment, cl::Event& done) {
+    void launch_all(std::span<const Launch> launches, Queue& queue, const Bindings& bindings, cl_int2 moment,
+                    cl::Event& done) {
         cl_long8 origins{};
         cl_long8 strides{};
         std::ranges::transform(bindings, std::begin(origins.s), &Binding::origin);
         std::ranges::transform(bindings, std::begin(strides.s), &Binding::stride);
-        for (size_t index = 0; index < plan.launches.size(); ++index) {
+        for (size_t index = 0; index < launches.size(); ++index) {
+            const auto& [name, items, group, header, fourier] = launches[index];
+            if (fouriers[index]) {
+                fouriers[index]->enqueue(queue.commands, arena, fourier->offset, fourier->is_inverse);
+            }
+            if (fourier) {
+                fouriers[index] = fourier->is_once ? nullptr : fouriers[index];
+                continue;
+            }
             cl::Kernel& kernel = kernels[index];
             kernel.setArg(moment_argument, moment);
             kernel.setArg(origins_argument, origins);
@@ -258,22 +284,24 @@ struct Executor::Resources {
             for (cl_uint plane = 0; plane < bindings.size(); ++plane) {
                 kernel.setArg(first_plane + plane, bindings.at(plane).buffer);
             }
-            const auto& [name, items, group, header] = plan.launches[index];
+
             queue.commands.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(items.width, items.height),
                                                 cl::NDRange(group.width, group.height), nullptr,
-                                                index + 1 == plan.launches.size() ? &done : nullptr);
+                                                index + 1 == launches.size() ? &done : nullptr);
         }
     }
 
-    void enqueue(const Plan& plan, PendingFrame::Work& work, const FramePool& pool, int frame_number) {
+    void enqueue(const Plan& plan, PendingFrame::Work& work, const FramePool& pool, int frame_number,
+                 bool makes_picture) {
         Queue& queue = queues[turn++ % queues.size()];
         work.queue = queue.commands;
         work.polls = !in_place;
+        const auto& touched = makes_picture ? plan.touched : plan.touched_to_measure;
         Bindings bindings;
         for (int index = 0; index < first_internal_plane; ++index) {
             const bool is_input = index < first_output_plane;
             Frame& frame = is_input ? work.input : work.output;
-            if (plan.touched.at(index)) {
+            if (touched.at(index)) {
                 Plane& plane = frame.planes.at(index % max_planes);
                 const Size bytes = frame.plane_bytes(index % max_planes);
                 bindings.at(index) = in_place ? bind_in_place(plane, bytes, is_input, pool)
@@ -286,11 +314,12 @@ struct Executor::Resources {
         }
         cl::Event done;
         prepare_arena(plan, work);
-        launch_all(plan, queue, bindings, {{frame_number, static_cast<int>(work.input.fields)}}, done);
+        launch_all(std::span(plan.launches).first(makes_picture ? plan.launches.size() : plan.measuring_launches),
+                   queue, bindings, {{frame_number, static_cast<int>(work.input.fields)}}, done);
         read_reports(plan, work, done);
         arena_free = done;
         for (int plane = 0; plane < max_planes && !in_place; ++plane) {
-            if (plan.touched.at(first_output_plane + plane)) {
+            if (touched.at(first_output_plane + plane)) {
                 const Rows extent(work.output.planes.at(plane), work.output.plane_bytes(plane));
                 queue.commands.enqueueReadBufferRect(queue.planes.at(first_output_plane + plane), CL_FALSE, {}, {},
                                                      extent.region(), device_pitch(extent.bytes), 0, extent.pitch, 0,
@@ -324,6 +353,16 @@ PendingFrame Executor::submit(const Frame& input) {
 }
 
 PendingFrame Executor::submit(const Frame& input, Frame output) {
+    return start(input, std::move(output), true);
+}
+
+PendingFrame Executor::measure(const Frame& input) {
+    const bool writes_planes =
+        std::count(plan_.touched_to_measure.begin() + first_output_plane, plan_.touched_to_measure.end(), true) > 0;
+    return writes_planes ? submit(input) : start(input, {plan_.output}, false);
+}
+
+PendingFrame Executor::start(const Frame& input, Frame output, bool makes_picture) {
     if (input.format != plan_.input || output.format != plan_.output) {
         throw Error("a frame of {} reached a plan for {}", describe(input.format), describe(plan_.input));
     }
@@ -332,12 +371,12 @@ PendingFrame Executor::submit(const Frame& input, Frame output) {
     auto owned = std::make_unique<PendingFrame::Work>(PendingFrame::Work{input, std::move(output)});
     PendingFrame::Work& work = *owned;
     PendingFrame pending(std::move(owned));
-    if (resources_) {
-        with_opencl([&] { resources_->enqueue(plan_, work, device_->pool(), frame_); });
+    if (resources_ && (makes_picture || plan_.measuring_launches > 0)) {
+        with_opencl([&] { resources_->enqueue(plan_, work, device_->pool(), frame_, makes_picture); });
         // Past the last number it goes on from an even one that is not 0.
         frame_ = frame_ == INT_MAX ? 2 : frame_ + 1;
     }
-    for (int plane = 0; plane < max_planes; ++plane) {
+    for (int plane = 0; plane < max_planes && makes_picture; ++plane) {
         const std::optional<int> source = plan_.unchanged.at(plane);
         if (source && input.planes.at(*source).data != work.output.planes.at(plane).data) {
             copy_plane(input.planes.at(*source), work.output.planes.at(plane), work.output.plane_bytes(plane));

@@ -53,9 +53,13 @@ public:
     PendingFrame submit(const Frame& input);
     /// The result is written to `output`, and only to the bytes of its rows.
     PendingFrame submit(const Frame& input, Frame output);
+    /// Does only what the findings need. The result has no pixels.
+    PendingFrame measure(const Frame& input);
 
 private:
     struct Resources;
+
+    PendingFrame start(const Frame& input, Frame output, bool makes_picture);
 
     std::shared_ptr<Device> device_;
     Plan plan_;

@@ -10,6 +10,7 @@ constexpr Snippet product{file, "product"};
 constexpr Snippet add_product{file, "add_product"};
 constexpr Snippet weigh_two{file, "weigh_two"};
 constexpr Snippet add_tap_pair{file, "add_tap_pair"};
+constexpr Snippet over_backdrop{file, "over_backdrop"};
 constexpr Snippet exceeds{file, "exceeds"};
 constexpr Snippet least{"", "lesser"};
 constexpr Snippet greatest{"", "greater"};

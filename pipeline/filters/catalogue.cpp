@@ -31,9 +31,11 @@ const std::vector<FilterType>& catalogue() {
     static const std::vector<FilterType> types = [] {
         std::vector<FilterType> all;
         for (const auto family :
-             {geometry_filters, turn_filters, warp_filters, sharpness_filters, edge_filters, morphology_filters,
-              median_filters, convolution_filters, tone_filters, grading_filters, hdr_filters, temporal_filters,
-              noise_filters, mark_filters, hiding_filters, custom_filters}) {
+             {geometry_filters,   turn_filters,     warp_filters,        sharpness_filters, edge_filters,
+              morphology_filters, median_filters,   convolution_filters, tone_filters,      grading_filters,
+              hdr_filters,        temporal_filters, noise_filters,       mark_filters,      hiding_filters,
+              custom_filters,     wavelet_filters,  frequency_filters,   optics_filters,    tracking_filters,
+              eye_filters,        stereo_filters}) {
             std::ranges::move(family(), std::back_inserter(all));
         }
         for (FilterType& type : all) {

@@ -34,5 +34,11 @@ std::vector<FilterType> noise_filters();
 std::vector<FilterType> mark_filters();
 std::vector<FilterType> hiding_filters();
 std::vector<FilterType> custom_filters();
+std::vector<FilterType> wavelet_filters();
+std::vector<FilterType> frequency_filters();
+std::vector<FilterType> optics_filters();
+std::vector<FilterType> tracking_filters();
+std::vector<FilterType> eye_filters();
+std::vector<FilterType> stereo_filters();
 
 }  // namespace vidweir

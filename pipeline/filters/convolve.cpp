@@ -2,13 +2,15 @@
 
 #include "pipeline/filters/basics.hpp"
 #include "pipeline/filters/catalogue.hpp"
-#include "pipeline/graph/memory.hpp"
+#include "pipeline/filters/spectra.hpp"
 #include "pipeline/support/error.hpp"
 
 namespace vidweir {
 namespace {
 
 constexpr int most_unrolled = 49;
+/// About where two transforms cost less than the taps, on CPUs and GPUs alike.
+constexpr int most_direct = 729;
 
 /// The weight of the sample at each offset, from `first` on.
 struct Taps {
@@ -41,7 +43,31 @@ Taps taps_of(const Json& rows, const Channel& channel) {
     return taps;
 }
 
+Signal weighed_in_spectrum(const Signal& signal, Taps taps) {
+    const auto [left, top, size] = taps.window;
+    return through_spectrum(signal, {size.width / 2 + 1, size.height / 2 + 1},
+                            [&, left = left, top = top, size = size](const Field& field) {
+                                const Field weights(signal.graph(), field.size, true, Sheet::Kind::table);
+                                Sheet& sheet = signal.graph().sheet(weights.sheet);
+                                const size_t stride = sheet.row_bytes() / sizeof(float);
+                                std::vector<float> wrapped(stride * field.size.height);
+                                for (int dy = top; dy < top + size.height; ++dy) {
+                                    for (int dx = left; dx < left + size.width; ++dx) {
+                                        wrapped[inside(dy, field.size.height, Border::wrap) * stride +
+                                                inside(dx, field.size.width, Border::wrap)] +=
+                                            static_cast<float>(taps.at(dx, dy) / field.count());
+                                    }
+                                }
+                                sheet.content = [cells = cells_of(wrapped)] { return cells; };
+                                weights.transform(false);
+                                run({fourier_file, "multiply_fields"}, field.grid, {}, {{field.sheet, weights.sheet}});
+                            });
+}
+
 Signal weighed(const Signal& signal, Taps taps) {
+    if (count_of(taps.weights) > most_direct && std::min(taps.window.size.width, taps.window.size.height) > 1) {
+        return weighed_in_spectrum(signal, std::move(taps));
+    }
     const auto [node, gain, offset] = signal.scaled();
     const Signal source(signal.graph(), node);
     const auto [left, top, size] = taps.window;

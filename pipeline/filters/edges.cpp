@@ -1,3 +1,5 @@
+#include "pipeline/filters/edges.hpp"
+
 #include "pipeline/filters/catalogue.hpp"
 
 namespace vidweir {
@@ -17,17 +19,22 @@ void laplacian(Picture& picture, const Filter& filter) {
 }
 
 void sobel(Picture& picture, const Filter& filter) {
-    const auto [node, gain, offset] = picture.luma().scaled();
-    const Signal luma(picture.luma().graph(), node);
-    const auto settled = [](const Signal& signal) { return Signal(signal.graph(), signal.node()); };
-    const Signal falling = settled(luma.at(1, 1) - luma.at(-1, -1));
-    const Signal rising = settled(luma.at(1, -1) - luma.at(-1, 1));
-    const Signal across = falling + rising + settled(luma.at(1, 0) - luma.at(-1, 0)) * 2;
-    const Signal down = falling - rising + settled(luma.at(0, 1) - luma.at(0, -1)) * 2;
-    picture.become_grey(call({file, "gradient_length"}, {across, down, luma.live(filter.number("gain") * gain / 4)}));
+    const auto [across, down, gain] = Gradient(picture.luma());
+    picture.become_grey(call({file, "gradient_length"}, {across, down, across.live(filter.number("gain") * gain)}));
 }
 
 }  // namespace
+
+Gradient::Gradient(const Signal& signal) : across(signal), down(signal) {
+    const Signal::Scaled scaled = signal.scaled();
+    const Signal luma(signal.graph(), scaled.node);
+    const auto settled = [](const Signal& it) { return Signal(it.graph(), it.node()); };
+    const Signal falling = settled(luma.at(1, 1) - luma.at(-1, -1));
+    const Signal rising = settled(luma.at(1, -1) - luma.at(-1, 1));
+    across = settled(falling + rising + settled(luma.at(1, 0) - luma.at(-1, 0)) * 2);
+    down = settled(falling - rising + settled(luma.at(0, 1) - luma.at(0, -1)) * 2);
+    gain = scaled.gain / 4;
+}
 
 std::vector<FilterType> edge_filters() {
     return {

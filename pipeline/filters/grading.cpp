@@ -7,6 +7,7 @@
 #include "pipeline/filters/colour.hpp"
 #include "pipeline/filters/cube_file.hpp"
 #include "pipeline/graph/memory.hpp"
+#include "pipeline/graph/windows.hpp"
 
 namespace vidweir {
 namespace {
@@ -59,14 +60,27 @@ void chromakey(Picture& picture, const Filter& filter) {
 
 void normalize(Picture& picture, const Filter& filter) {
     Graph& graph = picture.graph();
-    const Census census(graph, picture.size(), 2);
+    // Comparing costs less than noting, so several rows are compared first.
+    constexpr int rows = 8;
+    const auto every_few = [&](const Signal& signal, int first) {
+        return signal.resampled(
+            Axis::y, std::make_shared<Resampler>(divide_up(picture.size().height, rows), Placement{rows, first},
+                                                 windows::nearest(1), Border::nearest));
+    };
+    std::vector<Signal> ends;
     for (Channel& channel : picture.tones()) {
         channel.signal = computed_once(channel.signal);
+        for (int row = 0; row < rows; ++row) {
+            const Signal own = channel.signal.termwise(every_few(channel.signal.constant(0), 0).size(),
+                                                       [&](const Signal& it) { return every_few(it, row); });
+            const Signal value(graph, own.node());
+            ends = ends.empty()
+                       ? std::vector{value, value}
+                       : std::vector{call(basics::least, {ends[0], value}), call(basics::greatest, {ends[1], value})};
+        }
     }
-    const auto tone = [&](size_t index) { return picture.tones()[index % picture.tones().size()].signal; };
-    const Signal first(graph, tone(0).node());
-    run({file, "note_extremes"}, first,
-        picture.family == Family::rgb ? std::vector{first, tone(1), tone(2)} : std::vector(3, first), {{census.rows}});
+    const Census census(graph, ends[0].size(), 2);
+    run({file, "note_extremes"}, ends[0], ends, {.sheets = {census.rows}, .cost = rows});
     const SheetId range = graph.add_sheet({{6, 1}, Sample::single, Sheet::Kind::lasting});
     const Signal once(graph, {1, 1}, 0);
     run({file, "settle_range"}, once, {once.live(filter.number("smoothing"))}, {{range, census.fold()}});
@@ -94,8 +108,8 @@ void lay_on_backdrop(Picture& picture) {
         if (!cover || cover->x != channel.x || cover->y != channel.y) {
             cover = regrid(alpha, channel.x, channel.y, picture.size(), ChromaUpsampling::bilinear);
         }
-        channel.signal = call({file, "over_backdrop"}, {channel.signal, cover->signal,
-                                                        channel.signal.live(Palette(picture).value(index, behind))});
+        channel.signal = call(basics::over_backdrop, {channel.signal, cover->signal,
+                                                      channel.signal.live(Palette(picture).value(index, behind))});
     }
     picture.alpha.reset();
 }

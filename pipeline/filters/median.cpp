@@ -81,8 +81,9 @@ Signal median_by_counting(const Signal& signal, Size radius, double middle) {
                                                   : Stored{graph.add_sheet({size, sample}), 1.5 / 4095, middle - 0.75};
     const Signal level = call(basics::least, {(signal - medians.offset) / medians.gain + 0.5, signal.constant(4095)});
     store(level.region(-radius.width, -radius.height, wider, Border::reflect), levels);
-    run({"filters/neighbourhoods.cl", "count_medians"}, {graph, {divide_up(size.width, run_length), size.height}, 0},
-        {}, {.sheets = {medians.sheet, levels}, .numbers = {run_length}, .cost = 100 * run_length});
+    run({"filters/neighbourhoods.cl", sample == Sample::byte ? "count_byte_medians" : "count_word_medians"},
+        {graph, {divide_up(size.width, run_length), size.height}, 0}, {},
+        {.sheets = {medians.sheet, levels}, .cost = 100 * run_length});
     return medians.decode(load(graph, medians.sheet));
 }
 

@@ -21,13 +21,17 @@ std::vector<SheetId> Node::sheets() const {
     if (const auto* load = as<operation::Load>()) {
         return {load->component.plane};
     }
+    if (const auto* transform = as<operation::Transform>()) {
+        return {transform->sheet};
+    }
     const auto* store = as<operation::Store>();
     return store != nullptr ? std::vector{store->plane} : std::vector<SheetId>{};
 }
 
 std::vector<SheetId> Node::sheets_written() const {
     std::vector<SheetId> written = sheets();
-    written.resize(is_routine() ? as<operation::Call>()->extras->written : as<operation::Store>() != nullptr ? 1 : 0);
+    const bool writes = is_routine() || as<operation::Store>() != nullptr;
+    written.resize(gives(operation::Call::Gives::nothing) ? as<operation::Call>()->extras->written : writes ? 1 : 0);
     return written;
 }
 
@@ -66,7 +70,8 @@ NodeId Graph::add(Operation operation, std::vector<NodeId> inputs, Size size) {
     // A routine's reads count too, so that the next may write over what it has read.
     for (const SheetId id : node.is_routine() ? node.sheets() : node.sheets_written()) {
         if (Sheet& sheet = sheets_[id];
-            id >= first_internal_plane && sheet.kind != Sheet::Kind::alternating && sheet.kind != Sheet::Kind::table) {
+            id >= first_internal_plane && sheet.kind != Sheet::Kind::alternating &&
+            (sheet.kind != Sheet::Kind::table || node.as<operation::Transform>() != nullptr)) {
             sheet.pass = node.pass + 1;
         }
     }

@@ -91,6 +91,13 @@ struct Call {
     Gives gives = Gives::lanes;
 };
 
+/// A Fourier transform of a whole sheet, in place. A table is transformed once, after it is filled.
+struct Transform {
+    SheetId sheet = 0;
+    bool is_real = false;
+    bool is_inverse = false;
+};
+
 /// One of the three results of its input.
 struct Part {
     int index = 0;
@@ -124,8 +131,8 @@ struct Decimate {};
 }  // namespace operation
 
 using Operation = std::variant<operation::Load, operation::Store, operation::Sum, operation::Call, operation::Part,
-                               operation::Live, operation::Coordinate, operation::Shift, operation::Resample,
-                               operation::Interleave, operation::Decimate>;
+                               operation::Transform, operation::Live, operation::Coordinate, operation::Shift,
+                               operation::Resample, operation::Interleave, operation::Decimate>;
 
 /// One channel of floats over a grid.
 struct Node {
@@ -146,8 +153,10 @@ struct Node {
     [[nodiscard]] bool gives(operation::Call::Gives what) const {
         return as<operation::Call>() != nullptr && as<operation::Call>()->gives == what;
     }
-    /// Whether it is a snippet that only writes sheets.
-    [[nodiscard]] bool is_routine() const { return gives(operation::Call::Gives::nothing); }
+    /// Whether it only writes sheets.
+    [[nodiscard]] bool is_routine() const {
+        return gives(operation::Call::Gives::nothing) || as<operation::Transform>() != nullptr;
+    }
     /// All that it reads or writes, and those that it writes.
     [[nodiscard]] std::vector<SheetId> sheets() const;
     [[nodiscard]] std::vector<SheetId> sheets_written() const;

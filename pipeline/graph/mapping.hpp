@@ -8,6 +8,8 @@ namespace vidweir {
 struct Point {
     double x = 0;
     double y = 0;
+
+    bool operator==(const Point&) const = default;
 };
 
 /// An affine map from points of one picture to points of another.
@@ -17,6 +19,7 @@ struct Mapping {
     Point down{0, 1};
     Point origin{};
 
+    bool operator==(const Mapping&) const = default;
     static Mapping shift(double x, double y) { return {{1, 0}, {0, 1}, {x, y}}; }
     static Mapping stretch(Size from, Size to) {
         return {{static_cast<double>(to.width) / from.width, 0}, {0, static_cast<double>(to.height) / from.height}};

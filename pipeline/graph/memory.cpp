@@ -11,15 +11,9 @@ const operation::Load* load_behind(const Signal& signal) {
     return signal.graph()[node].as<operation::Load>();
 }
 
-/// The smallest that holds the signal's unscaled values exactly.
-Sample sample_for(const Signal& signal) {
-    const operation::Load* load = load_behind(signal);
-    return load != nullptr && load->sample != Sample::half ? load->sample : Sample::single;
-}
-
 Stored copied(const Signal& signal, Sheet::Kind kind) {
     const auto [node, gain, offset] = signal.scaled();
-    const SheetId sheet = signal.graph().add_sheet({signal.size(), sample_for(signal), kind});
+    const SheetId sheet = signal.graph().add_sheet({signal.size(), exact_sample_for(signal), kind});
     store({signal.graph(), node}, sheet);
     return {sheet, gain, offset};
 }
@@ -33,6 +27,11 @@ Signal load(Graph& graph, SheetId sheet) {
 void store(const Signal& signal, SheetId sheet) {
     const Sample sample = signal.graph().sheet(sheet).sample;
     signal.graph().add(operation::Store{sheet, sample, 8 * bytes_of(sample)}, {signal.node()}, signal.size());
+}
+
+Sample exact_sample_for(const Signal& signal) {
+    const operation::Load* load = load_behind(signal);
+    return load != nullptr && load->sample != Sample::half ? load->sample : Sample::single;
 }
 
 bool is_in_memory(const Signal& signal) {

@@ -19,6 +19,8 @@ struct Stored {
     [[nodiscard]] double encode(double value) const { return (value - offset) / gain; }
 };
 
+/// The smallest that holds the signal's unscaled values exactly.
+Sample exact_sample_for(const Signal& signal);
 /// Whether it is a scaling of samples that lie side by side in memory, so that `in_memory` costs nothing.
 bool is_in_memory(const Signal& signal);
 /// For snippets that read it anywhere. They run in a later pass, unless it is in memory already.

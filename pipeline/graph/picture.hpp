@@ -47,6 +47,13 @@ struct Picture {
     std::optional<std::array<double, 3>> backdrop{};
     /// Set by a filter that reports: the sheet with its numbers.
     std::optional<SheetId> measured{};
+    /// The report of the last filter that looked for a dark point, and how the picture lay then.
+    struct Finding {
+        SheetId sheet = 0;
+        Mapping from_source;
+        int warps = 0;
+    };
+    std::optional<Finding> dark_point{};
 
     [[nodiscard]] Size size() const { return colours.front().signal.size(); }
 

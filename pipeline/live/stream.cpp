@@ -256,6 +256,24 @@ std::shared_ptr<Wiring> Stream::wiring_for(const Feed& feed, bool is_from_new_ca
     return wiring;
 }
 
+void Stream::filter(const std::shared_ptr<Wiring>& wiring, const Arrival& arrival, double seconds) {
+    const Clock::time_point start = Clock::now();
+    std::vector<Finding> findings;
+    last_picture_.reset();
+    if (is_in_use(*wiring)) {
+        last_picture_ = wiring->executor->submit(arrival.frame).collect(findings);
+        last_made_by_ = wiring;
+    } else {
+        wiring->executor->measure(arrival.frame).collect(findings);
+        tally_.time(Step::total, arrival.received);
+    }
+    tally_.time(Step::filter, start);
+    tally_.sent.add(1);
+    for (const Finding& finding : findings) {
+        listener_.measured(name_, pictures_ - 1, seconds, finding);
+    }
+}
+
 void Stream::pass_on(Arrival arrival) {
     tally_.time(Step::queue, arrival.queued);
     last_frame_ = arrival.frame;
@@ -286,31 +304,19 @@ void Stream::pass_on(Arrival arrival) {
     if (counted) {
         wiring = counted;
         credit_ -= 1;
-        last_picture_.reset();
-        const Clock::time_point start = Clock::now();
-        std::vector<Finding> findings;
-        last_picture_ = wiring->executor->submit(arrival.frame).collect(findings);
-        tally_.time(Step::filter, start);
-        for (const Finding& finding : findings) {
-            listener_.measured(name_, pictures_ - 1, seconds, finding);
-        }
-        last_made_by_ = wiring;
-        tally_.sent.add(1);
-        if (!is_in_use(*wiring)) {
-            tally_.time(Step::total, arrival.received);
-        }
+        filter(wiring, arrival, seconds);
     }
     for (const Wiring::Route& route : wiring->routes) {
         if (!route.is_in_use()) {
             continue;
         }
         const bool is_wanted = route.branch->wants(seconds, duration);
-        if (counted && is_wanted && route.branch->has_room()) {
+        if (counted && last_picture_ && is_wanted && route.branch->has_room()) {
             route.branch->deliver({route.executor->submit(*last_picture_), seconds, duration, arrival.audio, source_,
                                    receivers_of(route), arrival.received});
         } else {
             route.branch->hold_audio(arrival.audio, source_);
-            if (is_wanted && !is_given_up) {
+            if (is_wanted && !is_given_up && (!counted || last_picture_)) {
                 count_drop(route, tally_);
             }
         }

@@ -82,6 +82,8 @@ private:
     Due tend();
     void update_condition(const Wiring& wiring);
     void pass_on(Arrival arrival);
+    /// Measures the frame, and makes its picture if anything is to have that.
+    void filter(const std::shared_ptr<Wiring>& wiring, const Arrival& arrival, double seconds);
     void fill_in();
     void repeat_for_viewers();
     /// Sends the camera's last frame again, as this wiring filters it, or else "no signal".

@@ -104,7 +104,7 @@ private:
     }
 
     void plan_stream() {
-        const Recipe recipe{wiring_->settings.filters};
+        const Recipe recipe{.chain = wiring_->settings.filters, .measures_apart = wiring_->settings.outputs.empty()};
         filtered_ = untagged_format(pixel_format("yuv420p"), {1280, 720});
         if (!request_.feed) {
             // A user's snippet that does not compile is refused now, and not when the camera comes.

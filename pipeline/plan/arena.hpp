@@ -18,7 +18,9 @@ public:
             return first;
         }
         if (lines > std::numeric_limits<int>::max() - size_) {
-            throw Error("the chain needs more than 128 GB of working memory; use a smaller picture or fewer filters");
+            throw UsageError(
+                "the chain needs more than {} MB of working memory; use a smaller picture or milder values",
+                (lines + size_) >> 14U);
         }
         return std::exchange(size_, size_ + static_cast<int>(lines));
     }

@@ -97,6 +97,23 @@ PlacedStage Assembly::place(const Stage& stage) {
             code.data.fields()};
 }
 
+void Assembly::place_transform(const Pass& pass) {
+    places_.begin_pass(pass);
+    const Node& node = graph_[pass.transform.value()];
+    const auto [sheet, is_real, is_inverse] = *node.as<operation::Transform>();
+    const size_t offset = sizeof(float) * line_length * places_[sheet].first;
+    plan_.launches.push_back({"",
+                              {},
+                              {},
+                              0,
+                              FourierLaunch{{node.size, graph_.sheet(sheet).row_bytes(), is_real},
+                                            offset,
+                                            is_inverse,
+                                            graph_.sheet(sheet).kind == Sheet::Kind::table}});
+    plan_.passes.push_back({fmt::format("{}x{}: {}{} Fourier transform", node.size.width, node.size.height,
+                                        is_inverse ? "inverse " : "", is_real ? "real" : "complex")});
+}
+
 int Assembly::append(const std::vector<int32_t>& numbers) {
     plan_.table.resize(round_up(plan_.table.size(), line_length));
     plan_.table.insert(plan_.table.end(), numbers.begin(), numbers.end());

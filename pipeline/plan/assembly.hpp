@@ -27,6 +27,7 @@ public:
 
     std::vector<PlacedStage> place(const Pass& pass);
 
+    void place_transform(const Pass& pass);
     /// Returns where the numbers start in the table.
     int append(const std::vector<int32_t>& numbers);
     /// `body` is what the schedule's PASS macro takes.

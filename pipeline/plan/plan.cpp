@@ -14,15 +14,21 @@ Plan make_plan(const VideoFormat& input, const Recipe& recipe, const Target& tar
 
     store_picture(std::move(picture), recipe, plan);
 
-    const std::vector<Pass> passes = split_into_passes(graph, target.schedule);
+    const std::vector<Pass> passes = split_into_passes(graph, target.schedule, recipe.measures_apart);
     Assembly assembly(graph, passes, plan);
     for (const Pass& pass : passes) {
-        if (target.schedule == Schedule::strips) {
+        if (pass.transform) {
+            assembly.place_transform(pass);
+        } else if (target.schedule == Schedule::strips) {
             lay_out_strips(pass, target.workers, assembly);
         } else {
             lay_out_grid(pass, assembly);
         }
         assembly.end_pass(pass);
+        if (pass.measures) {
+            plan.measuring_launches = plan.launches.size();
+            plan.touched_to_measure = plan.touched;
+        }
     }
     assembly.finish();
     return plan;

@@ -33,6 +33,25 @@ struct Recipe {
     std::optional<Transfer> transfer{};
     /// For outputs whose viewers take no notice of a pixel's shape.
     bool square_pixels = false;
+    /// Whether frames will often only be measured. That work then comes first, and shares none with the picture's.
+    bool measures_apart = false;
+};
+
+struct FourierShape {
+    Size size;
+    int row_bytes = 0;
+    bool is_real = false;
+
+    bool operator==(const FourierShape&) const = default;
+};
+
+struct FourierLaunch {
+    FourierShape shape;
+    /// Into the arena.
+    size_t offset = 0;
+    bool is_inverse = false;
+    /// If so, only the first frame needs it.
+    bool is_once = false;
 };
 
 struct Launch {
@@ -41,6 +60,8 @@ struct Launch {
     Size group;
     /// Where its own part of the table starts.
     int header = 0;
+    /// In place of a kernel.
+    std::optional<FourierLaunch> fourier{};
 };
 
 /// The picture that reaches a filter.
@@ -87,6 +108,9 @@ struct Plan {
     std::vector<Report> reports{};
     /// Which planes the kernels read or write: the input's, then the output's.
     std::array<bool, first_internal_plane> touched{};
+    /// How many of the launches it takes to measure a frame, and which planes those read.
+    size_t measuring_launches = 0;
+    std::array<bool, first_internal_plane> touched_to_measure{};
     /// For each output plane, the input plane that it equals, if there is one.
     std::array<std::optional<int>, max_planes> unchanged{};
     /// For each pass, a line about each of its stages.

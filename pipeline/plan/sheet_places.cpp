@@ -7,6 +7,9 @@ constexpr size_t line_bytes = line_length * sizeof(float);
 
 std::set<SheetId> sheets_in(const Graph& graph, const Pass& pass) {
     std::set<SheetId> sheets;
+    if (pass.transform) {
+        sheets.insert(graph[*pass.transform].sheets()[0]);
+    }
     for (const Stage& stage : pass.stages) {
         for (const NodeId member : stage.members) {
             for (const SheetId sheet : graph[member].sheets()) {

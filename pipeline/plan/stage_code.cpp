@@ -269,8 +269,9 @@ private:
         return read(id, place, column(place));
     }
 
-    static Value compute(const operation::Store& /*store*/, NodeId /*id*/, const Place& /*place*/) {
-        throw std::logic_error("a store has no value");
+    static Value compute(const std::variant<operation::Store, operation::Transform>& /*root*/, NodeId /*id*/,
+                         const Place& /*place*/) {
+        throw std::logic_error("a store or a transform has no value");
     }
 
     Value compute(const operation::Sum& sum, NodeId id, const Place& place) {

@@ -171,36 +171,56 @@ private:
     Pass pass_;
 };
 
-}  // namespace
-
-std::vector<Pass> split_into_passes(const Graph& graph, Schedule schedule) {
-    std::multimap<SheetId, NodeId> writers;
+/// Takes from `writers` all that the sheets rest on, so that nothing is computed that is not needed.
+std::set<NodeId> take_writers(const Graph& graph, std::multimap<SheetId, NodeId>& writers,
+                              const std::function<bool(SheetId)>& is_needed) {
     std::vector<SheetId> needed;
-    for (NodeId id = 0; id < graph.size(); ++id) {
-        for (const SheetId sheet : graph[id].sheets_written()) {
-            writers.emplace(sheet, id);
-            if (sheet < first_internal_plane || graph.sheet(sheet).is_reported || graph.sheet(sheet).home) {
-                needed.push_back(sheet);
-            }
+    for (const auto& [sheet, writer] : writers) {
+        if (is_needed(sheet)) {
+            needed.push_back(sheet);
         }
     }
-    // From the end, so that nothing is computed that no output needs.
-    std::map<int, std::set<NodeId>> wanted;
+    std::set<NodeId> taken;
     while (!needed.empty()) {
         const auto writer = writers.extract(needed.back());
         if (!writer) {
             needed.pop_back();
             continue;
         }
-        wanted[graph[writer.mapped()].pass].insert(writer.mapped());
+        taken.insert(writer.mapped());
         for (const PassBuilder alone(graph, {writer.mapped()}); const NodeId id : alone.nodes()) {
             std::ranges::copy(graph[id].sheets(), std::back_inserter(needed));
         }
     }
+    return taken;
+}
+
+}  // namespace
+
+std::vector<Pass> split_into_passes(const Graph& graph, Schedule schedule, bool measures_apart) {
+    std::multimap<SheetId, NodeId> writers;
+    for (NodeId id = 0; id < graph.size(); ++id) {
+        for (const SheetId sheet : graph[id].sheets_written()) {
+            writers.emplace(sheet, id);
+        }
+    }
+    const std::set<NodeId> measuring =
+        take_writers(graph, writers, [&](SheetId it) { return graph.sheet(it).is_reported; });
+    std::set<NodeId> roots =
+        take_writers(graph, writers, [&](SheetId it) { return it < first_internal_plane || graph.sheet(it).home; });
+    roots.insert(measuring.begin(), measuring.end());
+    // Each transform is a pass of its own.
+    std::map<std::tuple<bool, int, NodeId>, std::set<NodeId>> groups;
+    for (const NodeId id : roots) {
+        groups[{measures_apart && !measuring.contains(id), graph[id].pass,
+                graph[id].as<operation::Transform>() != nullptr ? id : -1}]
+            .insert(id);
+    }
     std::vector<Pass> passes;
-    passes.reserve(wanted.size());
-    for (const auto& [pass, stores] : wanted) {
-        passes.push_back(PassBuilder(graph, stores).build(schedule));
+    for (const auto& [order, own] : groups) {
+        Pass& pass = passes.emplace_back(std::get<2>(order) < 0 ? PassBuilder(graph, own).build(schedule)
+                                                                : Pass{{}, {}, *own.begin()});
+        pass.measures = std::ranges::any_of(own, [&](NodeId id) { return measuring.contains(id); });
     }
     return passes;
 }

@@ -33,9 +33,13 @@ struct Pass {
     std::vector<Stage> stages;
     /// Nodes whose rows are written out as floats, because others read them at several places.
     std::set<NodeId> kept;
+    /// In place of stages.
+    std::optional<NodeId> transform{};
+    /// Whether a report needs any of it.
+    bool measures = false;
 };
 
-/// The passes that compute the graph's output planes, in order.
-std::vector<Pass> split_into_passes(const Graph& graph, Schedule schedule);
+/// The passes that compute the graph's output planes and reports, in order. See `Recipe::measures_apart`.
+std::vector<Pass> split_into_passes(const Graph& graph, Schedule schedule, bool measures_apart);
 
 }  // namespace vidweir

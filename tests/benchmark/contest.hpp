@@ -57,6 +57,9 @@ Contestant opencv_laplacian(const Frames& frames);
 /// Times each camera filter whose row has `only` in it, and prints two tables.
 void measure_filters(const Venue& venue, const std::string& only, int rounds);
 
+/// The same for the wavelet, frequency and measuring filters.
+void measure_laboratory(const Venue& venue, const std::string& only, int rounds);
+
 /// A filter graph on the same frames, held in memory. The time of a run that only starts up is taken off.
 Contestant ffmpeg_filters(std::string name, const Venue& venue, const std::string& program, const Frames& frames,
                           const std::string& graph);

@@ -30,8 +30,17 @@ const PixelFormat& any_format(Random& random) {
 void check_chain(const std::string& chain, const std::string& from, Size size, const std::string& to,
                  double tolerance = 1) {
     Random random = seeded(chain + from);
+    const VideoFormat input = random_format(pixel_format(from), size, random);
     check_against_reference(
-        {random_format(pixel_format(from), size, random), {read_chain(chain), &pixel_format(to)}, tolerance}, random);
+        {input,
+         {read_chain(chain), &pixel_format(to), {}, from == to ? std::optional(input.range) : std::nullopt},
+         tolerance},
+        random);
+}
+
+/// Each size of transform takes seconds to compile, so these filters share one.
+bool uses_fourier(const FilterType& type) {
+    return std::ranges::count(std::array{"spectrum", "frequency", "hologram", "propagate"}, type.name) > 0;
 }
 
 /// Every choice of every parameter, with the rest at random.
@@ -48,9 +57,15 @@ void check_filter(const FilterType& type) {
     variants.push_back(Json::object());
     const std::array usual{"yuv420p", "rgba", "yuv422p10le"};
     for (size_t index = 0; index < variants.size(); ++index) {
-        const PixelFormat& pixels = index < usual.size() ? pixel_format(usual.at(index)) : any_format(random);
+        const PixelFormat& pixels = uses_fourier(type)
+                                        ? pixel_format(std::array{"yuv420p", "rgba", "gray16le"}.at(index % 3))
+                                    : index < usual.size() ? pixel_format(usual.at(index))
+                                                           : any_format(random);
         const bool is_last = index + 1 == variants.size();
         Size size = index == 0 ? large_size(random) : is_last ? small_size(random) : usual_size(random);
+        size = uses_fourier(type)         ? Size{30, 18}
+               : type.name == "disparity" ? Size{2 * size.width / 3 + 2, size.height / 2 + 1}
+                                          : size;
         const VideoFormat input = random_format(pixels, size, random);
         Json filter = random_filter(type, size, random);
         filter.update(variants[index]);
@@ -121,7 +136,10 @@ TEST_CASE("random chains match the reference, fused and unfused") {
         const VideoFormat input = random_format(any_format(random), size, random);
         Json chain = Json::array();
         for (int length = between(random, 2, 5); length > 0; --length) {
-            chain.push_back(random_filter(catalogue().at(between(random, 0, count_of(catalogue()) - 1)), size, random));
+            const FilterType& type = catalogue().at(between(random, 0, count_of(catalogue()) - 1));
+            // These two decide by sums, which the rounding of earlier filters can tip.
+            const bool is_fit = !uses_fourier(type) && type.name != "disparity" && type.name != "radial_symmetry";
+            chain.push_back(random_filter(is_fit ? type : filter_type("haar"), size, random));
         }
         check_against_reference({input, {read_chain(chain), &any_format(random)}, 1, true}, random);
     }
@@ -161,10 +179,24 @@ TEST_CASE("turns are exact, and large windows and regions match the reference") 
     check_chain("blur,rotate=270", "nv12", {70, 50}, "bgra");
     check_chain("pad=300:80:0x000000:37:9", "yuv420p", {131, 50}, "yuv420p");
     check_chain("lens=fov=170:pan=20:tilt=10", "gray", {900, 520}, "gray");
-    check_chain("median=9", "yuv420p", {300, 24}, "yuv420p");
+    check_chain("median=9", "yuv420p", {140, 76}, "yuv420p");
     check_chain("median=2", "yuv420p", {300, 24}, "yuv420p");
     check_chain("mask=33:7:120:40:size=16:color=0x30a0f0,mask=200:21:50:9:blur:size=4", "yuv420p", {300, 60}, "bgra");
     check_chain("mask=33:7:120:40:size=16:color=0x30a0f0", "rgb24", {300, 60}, "nv12");
+}
+
+TEST_CASE("transforms hold with a margin, at prime sizes and at one pixel, and large kernels go through them") {
+    for (const char* chain : {"frequency=sigma=2", "frequency=highpass:low=0.15:order=1"}) {
+        check_chain(chain, "gray16le", {100, 74}, "gray");
+    }
+    check_chain("spectrum", "yuv420p", {37, 24}, "gray");
+    check_chain("spectrum", "gray", {1, 1}, "gray");
+    check_chain("frequency", "gray", {1, 1}, "gray");
+    Random random = seeded("kernel");
+    const Json chain{{{"type", "convolve"}, {"kernel", random_weights({34, 27}, random)}}};
+    const VideoFormat input = random_format(pixel_format("yuv420p"), {30, 18}, random);
+    CHECK(make_plan(input, {read_chain(chain)}, {}).source.find("multiply_fields(") != std::string::npos);
+    check_against_reference({input, {read_chain(chain)}}, random);
 }
 
 TEST_CASE("values that overflow an integer still clamp") {
@@ -174,7 +206,8 @@ TEST_CASE("values that overflow an integer still clamp") {
 TEST_CASE("a chain that changes nothing is exact") {
     for (const char* format : {"yuv420p", "p010le", "yuyv422", "rgba", "gray16le"}) {
         check_chain(
-            "blur=0,unsharp=amount=0,adjust,invert,invert,flip,flip,scale=37:22,crop=37:22,dilate=0,sobel=enabled="
+            "wavelet_denoise=0:3,blur=0,unsharp=amount=0,adjust,invert,invert,flip,flip,scale=37:22,crop=37:22,dilate="
+            "0,sobel=enabled="
             "false",
             format, {37, 22}, format, 1e-6);
     }

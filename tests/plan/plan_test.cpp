@@ -83,6 +83,14 @@ TEST_CASE("a live value never changes the source") {
     CHECK(changed > 120);
 }
 
+TEST_CASE("measuring alone reads one plane and writes none") {
+    const Plan plan = make_plan(untagged_format(pixel_format("yuv420p"), {640, 480}),
+                                {.chain = read_chain("blur,spot=draw=true,adjust"), .measures_apart = true}, cpu);
+    CHECK(plan.touched_to_measure == std::array<bool, 8>{true});
+    CHECK(plan.measuring_launches == 3);
+    CHECK(plan.launches.size() > 3);
+}
+
 TEST_CASE("sigma compiles nothing within a band, and neither does the frame's size") {
     CHECK((plan_for("blur=0").source == plan_for("blur=0.5").source));
     CHECK((plan_for("blur=2.1").source == plan_for("blur=3").source));

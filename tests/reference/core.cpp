@@ -11,8 +11,7 @@ namespace {
 
 void of_luma(Image& image, const std::function<double(const Plane&, int, int)>& value) {
     const Plane luma = image.luma();
-    image.colours = {luma.make([&](int x, int y) { return value(luma, x, y); })};
-    image.family = "gray";
+    become_grey(image, luma.make([&](int x, int y) { return value(luma, x, y); }));
 }
 
 double decide(double value, double level) {
@@ -104,17 +103,6 @@ void flip(Image& image, const Values& values) {
 
 double bell(double distance, double sigma) {
     return distance == 0 ? 1 : std::exp(-distance * distance / (2 * sigma * sigma));
-}
-
-Plane blurred(const Plane& plane, double sigma, const std::string& border) {
-    const auto blur_rows = [&](const Plane& rows) {
-        const double own = sigma / rows.step_x;
-        return transposed(rows.make([&](int x, int y) {
-            return mean_round(rows, x, y, std::ceil(4 * own), border,
-                              [&](double distance) { return bell(distance, own); });
-        }));
-    };
-    return blur_rows(blur_rows(plane));
 }
 
 Plane laplacian_of_gaussian(const Plane& plane, double sigma, const std::string& border) {
@@ -239,6 +227,17 @@ void invert(Image& image, const Values& /*values*/) {
 }
 
 }  // namespace
+
+Plane blurred(const Plane& plane, double sigma, const std::string& border) {
+    const auto blur_rows = [&](const Plane& rows) {
+        const double own = sigma / rows.step_x;
+        return transposed(rows.make([&](int x, int y) {
+            return mean_round(rows, x, y, std::ceil(4 * own), border,
+                              [&](double distance) { return bell(distance, own); });
+        }));
+    };
+    return blur_rows(blur_rows(plane));
+}
 
 Filters core_filters() {
     return {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <complex>
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -12,6 +13,13 @@ using Filter = std::function<void(Image&, const nlohmann::ordered_json&)>;
 
 /// By the filter's name.
 const std::map<std::string, Filter>& filters();
+
+using Waves = std::vector<std::complex<double>>;
+/// The plain sum, row by row and then column by column. `sign` is -1 forwards; nothing is divided.
+Waves fourier(const Waves& values, int width, int sign);
+
+/// Harris's measure at each pixel.
+Plane cornerness(const Plane& luma);
 
 /// What `overlay` and `lut` take their files to hold.
 constexpr int logo_side = 21;

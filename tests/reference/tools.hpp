@@ -13,10 +13,14 @@ Filters drawing_filters();
 Filters warping_filters();
 Filters cleaning_filters();
 Filters colour_filters();
+Filters wave_filters();
+Filters measuring_filters();
 
 /// The first `colours` of them.
 void for_planes(Image& image, size_t colours, bool with_alpha, const std::function<Plane(const Plane&)>& change);
 size_t tones_of(const Image& image);
+void become_grey(Image& image, Plane luma);
+Plane blurred(const Plane& plane, double sigma, const std::string& border);
 
 /// From "0xrrggbb".
 Triple colour_of(const std::string& text);

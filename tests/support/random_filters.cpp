@@ -63,14 +63,6 @@ Json random_value(const Parameter& parameter, Random& random) {
     return uniform(random, least, most);
 }
 
-Json random_weights(Size size, Random& random) {
-    Json rows(size.height, Json(size.width, 0));
-    for (Json& row : rows) {
-        std::generate(row.begin(), row.end(), [&] { return uniform(random, -1, 3) / (size.width * size.height); });
-    }
-    return rows;
-}
-
 Json random_corners(Size size, Random& random) {
     Json corners;
     for (int corner = 0; corner < 4; ++corner) {
@@ -121,6 +113,28 @@ Json particular_values(const std::string& type, Size size, Random& random) {
                                               : Json{{"row", random_weights({length(), 1}, random)},
                                                      {"column", random_weights({length(), 1}, random)}};
          }},
+        {"frequency",
+         [&] {
+             return Json{{"sigma", uniform(random, 4, 6)},       {"low", uniform(random, 0.02, 0.05)},
+                         {"high", uniform(random, 0.055, 0.07)}, {"order", between(random, 1, 4)},
+                         {"u", uniform(random, -0.3, 0.3)},      {"v", uniform(random, -0.3, 0.3)}};
+         }},
+        {"propagate",
+         [&] {
+             return Json{{"distance", uniform(random, -4, 4)}, {"wavelength", 0.5}, {"pitch", 2}};
+         }},
+        {"motion",
+         [] {
+             return Json{{"x", 0}, {"y", 0}};
+         }},
+        {"radial_symmetry",
+         [&] {
+             return Json{{"radii", {1, between(random, 2, 4)}}, {"alpha", heads ? 2 : 1.5}};
+         }},
+        {"disparity",
+         [&] {
+             return Json{{"range", between(random, 1, 20)}, {"window", 2 * between(random, 1, 3) + 1}};
+         }},
         {"text",
          [] {
              return Json{{"text", "Hi"}, {"anchor", "top-left"}};
@@ -146,6 +160,14 @@ Json particular_values(const std::string& type, Size size, Random& random) {
 }
 
 }  // namespace
+
+Json random_weights(Size size, Random& random) {
+    Json rows(size.height, Json(size.width, 0));
+    for (Json& row : rows) {
+        std::generate(row.begin(), row.end(), [&] { return uniform(random, -1, 3) / (size.width * size.height); });
+    }
+    return rows;
+}
 
 Json random_filter(const FilterType& type, Size& size, Random& random) {
     Json filter{{"type", type.name}};

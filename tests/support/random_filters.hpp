@@ -9,6 +9,9 @@ namespace vidweir::testing {
 /// reference to be quick and for the picture to survive.
 Json random_filter(const FilterType& type, Size& size, Random& random);
 
+/// Rows of numbers whose sum is about 1.
+Json random_weights(Size size, Random& random);
+
 /// The catalogue's example, with its files found in the source tree.
 Json example_of(const FilterType& type);
 

@@ -1,0 +1,134 @@
+#include "pipeline/compute/fourier.hpp"
+
+// Its number for OpenCL.
+#define VKFFT_BACKEND 3
+#include <vkFFT.h>
+
+#include <complex>
+#include <numbers>
+#include <sstream>
+
+namespace vidweir {
+
+struct Fourier::State {
+    cl::Context context;
+    cl::Device device;
+    /// VkFFT keeps the addresses of these.
+    cl_platform_id platform = device.getInfo<CL_DEVICE_PLATFORM>();
+    uint64_t bytes = 0;
+    cl_mem buffer = nullptr;
+
+    std::mutex mutex{};
+    VkFFTApplication application{};
+    cl::Event scratch_free{};
+
+    ~State() { deleteVkFFT(&application); }
+};
+
+Fourier::Fourier(const cl::Context& context, const cl::Device& device, const FourierShape& shape)
+    : state_(std::make_unique<State>(context, device)) {
+    State& state = *state_;
+    state.bytes = static_cast<uint64_t>(shape.row_bytes) * shape.size.height;
+    VkFFTConfiguration settings{};
+    settings.FFTdim = 2;
+    settings.size[0] = shape.size.width;
+    settings.size[1] = shape.size.height;
+    settings.performR2C = shape.is_real ? 1 : 0;
+    settings.bufferStride[0] = shape.row_bytes / sizeof(std::complex<float>);
+    settings.bufferStride[1] = settings.bufferStride[0] * shape.size.height;
+    settings.bufferSize = &state.bytes;
+    settings.specifyOffsetsAtLaunch = 1;
+    settings.platform = &state.platform;
+    settings.device = &state.device();
+    settings.context = &state.context();
+    if (const VkFFTResult result = initializeVkFFT(&state.application, settings); result != VKFFT_SUCCESS) {
+        throw Error("VkFFT cannot transform {}x{} on this device (error {}); scale the picture to another size",
+                    shape.size.width, shape.size.height, static_cast<int>(result));
+    }
+    check(shape);
+}
+
+Fourier::~Fourier() = default;
+
+void Fourier::enqueue(const cl::CommandQueue& queue, const cl::Buffer& buffer, size_t offset, bool is_inverse) {
+    State& state = *state_;
+    const std::scoped_lock lock(state.mutex);
+    if (state.scratch_free() != nullptr) {
+        const std::vector before{state.scratch_free};
+        queue.enqueueBarrierWithWaitList(&before);
+    }
+    cl_command_queue commands = queue();
+    VkFFTLaunchParams launch{};
+    launch.commandQueue = &commands;
+    launch.buffer = &(state.buffer = buffer());
+    launch.bufferOffset = offset;
+    if (const VkFFTResult result = VkFFTAppend(&state.application, is_inverse ? 1 : -1, &launch);
+        result != VKFFT_SUCCESS) {
+        throw Error("VkFFT failed (error {}); check the device's driver, or choose another with --device",
+                    static_cast<int>(result));
+    }
+    // Some sizes go through a buffer of VkFFT's own, which streams must use in turn.
+    if (state.application.configuration.allocateTempBuffer != 0) {
+        queue.enqueueMarkerWithWaitList(nullptr, &state.scratch_free);
+        queue.flush();
+    }
+}
+
+/// Some versions of some drivers get these kernels wrong without a word. One bright point must give a plain wave.
+void Fourier::check(const FourierShape& shape) {
+    const auto [width, height] = shape.size;
+    const size_t stride = shape.row_bytes / sizeof(float);
+    const Size point{width / 3 | 1, height / 5 | 1};
+    const size_t bright = point.height * stride + static_cast<size_t>(point.width) * (shape.is_real ? 1 : 2);
+    std::vector<float> numbers(stride * height);
+    numbers[bright] = 1;
+    const cl::CommandQueue queue(state_->context, state_->device);
+    const cl::Buffer buffer(state_->context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, state_->bytes, numbers.data());
+    const auto transform = [&](bool is_inverse) {
+        enqueue(queue, buffer, 0, is_inverse);
+        queue.enqueueReadBuffer(buffer, CL_TRUE, 0, state_->bytes, numbers.data());
+    };
+    transform(false);
+    bool is_right = true;
+    const std::complex<double> step = std::polar(1.0, -2 * std::numbers::pi * point.width / width);
+    for (int y = 0; y < height; ++y) {
+        std::complex<double> wave = std::polar(1.0, -2 * std::numbers::pi * point.height * y / height);
+        for (size_t x = 0; x < static_cast<size_t>(shape.is_real ? width / 2 + 1 : width); ++x, wave *= step) {
+            is_right &= std::norm(wave - std::complex<double>(numbers[y * stride + 2 * x],
+                                                              numbers[y * stride + 2 * x + 1])) < 1e-6;
+        }
+    }
+    transform(true);
+    if (!is_right ||
+        !(std::abs(numbers[bright] / width / height - 1) < 1e-3 && std::abs(numbers[0] / width / height) < 1e-3)) {
+        throw Error(
+            "the device gets a known {}x{} Fourier transform wrong; update its driver, or choose another with --device",
+            width, height);
+    }
+}
+
+std::shared_ptr<Fourier> FourierCache::get(const FourierShape& shape) {
+    constexpr size_t most_kept = 16;
+    const std::scoped_lock lock(mutex_);
+    if (const auto found = std::ranges::find_if(recent_, [&](const auto& entry) { return entry.first == shape; });
+        found != recent_.end()) {
+        recent_.splice(recent_.begin(), recent_, found);
+    } else {
+        if (helper_) {
+            helper_(fmt::format("fourier {} {} {} {:d}", shape.size.width, shape.size.height, shape.row_bytes,
+                                shape.is_real));
+        }
+        recent_.emplace_front(shape, std::make_shared<Fourier>(context_, device_, shape));
+        recent_.resize(std::min(recent_.size(), most_kept));
+    }
+    return recent_.front().second;
+}
+
+std::optional<FourierShape> FourierCache::shape_in(const std::string& text) {
+    std::string word;
+    FourierShape shape;
+    std::istringstream(text) >> word >> shape.size.width >> shape.size.height >> shape.row_bytes >> shape.is_real;
+    return word == "fourier" ? std::optional(shape) : std::nullopt;
+}
+
+}  // namespace vidweir
