@@ -119,7 +119,7 @@ INLINE void put_run(Sheet sheet, int x, int y, Lanes value) {
     if (sheet.sample == SAMPLE_SINGLE) {
         write_row(floats_in(sheet, y), x, value);
     } else if (sheet.sample == SAMPLE_BYTE) {
-        store_byte_1(bytes_in(sheet, y), x, x + LANES, 8, 0, value);
+        write_bytes(bytes_in(sheet, y), x, value);
     } else {
         store_word_1(bytes_in(sheet, y), x, x + LANES, 16, 0, value);
     }
@@ -204,42 +204,74 @@ INLINE float ranked(int rank) {
     return as_float(bits < 0 ? (bits | 1) ^ INT_MAX : bits);
 }
 
-INLINE void fold_census(Sheet folded, Sheet census, Place at) {
-    Lanes sum = 0.0f, moment = 0.0f;
-    Integers most = 0, most_row = 0, first_row = census.height, last_row = -1;
-#pragma unroll 8
-    for (int y = 0; y < census.height; ++y) {
-        const Integers cells = read_cells(cells_in(census, y), at.x);
-        sum += to_lanes(cells);
-        moment += to_lanes(cells) * (float)y;
-        most_row = cells > most ? (Integers)y : most_row;
-        most = cells > most ? cells : most;
-        first_row = cells > 0 && first_row > y ? (Integers)y : first_row;
-        last_row = cells > 0 ? (Integers)y : last_row;
-    }
-    write_row(floats_in(folded, 0), at.x, sum);
-    write_row(floats_in(folded, 1), at.x, moment);
-    write_cells(cells_in(folded, 2), at.x, most);
-    write_cells(cells_in(folded, 3), at.x, most_row);
-    write_cells(cells_in(folded, 4), at.x, first_row);
-    write_cells(cells_in(folded, 5), at.x, last_row);
+// What a run of a census's rows comes to, for each cell. A folded sheet has six rows for each run.
+typedef struct {
+    Lanes sum;
+    // The sum of each row's sum times its number.
+    Lanes moment;
+    Integers most;
+    Integers most_row;
+    // Of the rows in which it is not zero.
+    Integers first_row;
+    Integers last_row;
+} Fold;
+
+INLINE Fold joined(Fold a, Fold b) {
+    const Fold both = {a.sum + b.sum,
+                       a.moment + b.moment,
+                       b.most > a.most ? b.most : a.most,
+                       b.most > a.most ? b.most_row : a.most_row,
+                       b.first_row < a.first_row ? b.first_row : a.first_row,
+                       b.last_row > a.last_row ? b.last_row : a.last_row};
+    return both;
 }
 
+// Each place joins `length` of the rows of a census, or of the runs of a sheet that is folded already.
+INLINE void fold(Sheet folded, Sheet source, int length, bool is_folded, Place at) {
+    Fold all = {(Lanes)0.0f, (Lanes)0.0f, (Integers)0, (Integers)0, (Integers)INT_MAX, (Integers)-1};
+    const int count = is_folded ? source.height / 6 : source.height;
+#pragma unroll 8
+    for (int y = length * at.y; y < min(length * at.y + length, count); ++y) {
+#define PART(index) read_cells(cells_in(source, is_folded ? 6 * y + index : y), at.x)
+        const Fold row = {to_lanes(PART(0)),
+                          to_lanes(PART(0)) * (float)y,
+                          PART(0),
+                          (Integers)y,
+                          PART(0) > 0 ? (Integers)y : (Integers)INT_MAX,
+                          PART(0) > 0 ? (Integers)y : (Integers)-1};
+        const Fold run = {from_bits(PART(0)), from_bits(PART(1)), PART(2), PART(3), PART(4), PART(5)};
+        all = joined(all, is_folded ? run : row);
+    }
+    const Integers parts[6] = {bits_of(all.sum), bits_of(all.moment), all.most,
+                               all.most_row,     all.first_row,       all.last_row};
+    for (int index = 0; index < 6; ++index) {
+        write_cells(cells_in(folded, 6 * at.y + index), at.x, parts[index]);
+    }
+}
+
+INLINE void fold_rows(Sheet folded, Sheet census, int length, Place at) {
+    fold(folded, census, length, false, at);
+}
+
+INLINE void fold_runs(Sheet folded, Sheet runs, Place at) {
+    fold(folded, runs, runs.height, true, at);
+}
+
+// The same for all sixteen cells of a quantity.
 typedef struct {
     float sum;
-    // The sum of each row's sum times its number.
     float moment;
     // The greatest cell, its row, and the low four bits of its column.
     int most;
     int most_row;
     int most_lane;
-    // Of the rows in which it is not zero.
     int first_row;
     int last_row;
 } Summary;
 
 INLINE Summary summary_of(Sheet folded, int quantity) {
     Summary all = {0, 0, -1, 0, 0, INT_MAX, -1};
+#pragma unroll
     for (int lane = 0, x = 16 * quantity; lane < 16; ++lane, ++x) {
         all.sum += floats_in(folded, 0)[x];
         all.moment += floats_in(folded, 1)[x];

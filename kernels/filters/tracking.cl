@@ -26,7 +26,11 @@ INLINE void settle_spot(Sheet report, Sheet folded, int least, int width, int he
 
 // Each position is visited once, so the frame before can be replaced as it is read.
 INLINE void count_changed(Lanes value, Lanes threshold, Sheet census, Sheet before, Place at) {
-    const Integers has_changed = magnitude(value - run_of(before, at.x, at.y)) > threshold;
+    const Lanes old = run_of(before, at.x, at.y);
+    // Whole samples are compared as such, which spares their conversion.
+    const Integers step = to_integers(value) - to_integers(old);
+    const Integers has_changed = before.sample == SAMPLE_SINGLE ? magnitude(value - old) > threshold
+                                                                : (step < 0 ? -step : step) > to_integers(threshold);
     put_run(before, at.x, at.y, value);
     if (any_lane(has_changed) && at.frame > 0) {
         const Integers column = to_integers(columns_from(at.x));
@@ -78,22 +82,36 @@ INLINE void list_peaks(Lanes score, Lanes left, Lanes far_left, Lanes above, Lan
     }
 }
 
+// Keeps the peaks that are good enough now that the best is known. Their number is the tally's third.
+INLINE void prune_peaks(Lanes quality, Sheet kept, Sheet tally, Sheet peaks, int rankers, Place at) {
+    FOR_EACH_COLUMN (column, at) {
+        for (int index = at.y * at.width + column; index < min(cells_in(tally, 0)[0], peaks.width); index += rankers) {
+            if (floats_in(peaks, 0)[index] >= first_lane(quality) * floats_in(tally, 0)[1]) {
+                const int place = atomic_inc(cells_in(tally, 0) + 2);
+                cells_in(kept, 0)[place] = cells_in(peaks, 0)[index];
+                cells_in(kept, 1)[place] = cells_in(peaks, 1)[index];
+            }
+        }
+    }
+}
+
 // A peak's place in the report is the number of better ones. Most find enough of those at once to give up.
-INLINE void rank_peaks(Lanes quality, Sheet report, Sheet peaks, Sheet tally, int rankers, Place at) {
-    const int listed = min(cells_in(tally, 0)[0], peaks.width), wanted = report.width / 3;
-    const float least = first_lane(quality) * floats_in(tally, 0)[1];
+INLINE void rank_peaks(Sheet report, Sheet peaks, Sheet tally, int rankers, Place at) {
+    const int listed = cells_in(tally, 0)[2], wanted = report.width / 3;
     global const int *const scores = cells_in(peaks, 0), *const positions = cells_in(peaks, 1);
     FOR_EACH_COLUMN (column, at) {
         for (int index = column * (rankers / at.width) + at.y; index < listed; index += rankers) {
             const int score = scores[index], position = positions[index];
-            int rank = as_float(score) < least ? wanted : 0;
+            int rank = 0;
             for (int start = 0; start < listed && rank < wanted; start += 32) {
                 Integers better = 0;
 #pragma unroll
                 for (int first = start; first < start + 32; first += LANES) {
                     const Integers other = read_cells(scores, first);
-                    const Integers wins = other > score || (other == score && read_cells(positions, first) < position);
-                    better += wins && columns_from(first - start) < (float)(listed - start) ? (Integers)1 : (Integers)0;
+                    // Without branches, so that a GPU can have all these reads under way at once.
+                    const Integers wins =
+                        (other > score) | ((other == score) & (read_cells(positions, first) < position));
+                    better += wins & (columns_from(first - start) < (float)(listed - start)) & 1;
                 }
                 rank += sum_of_lanes(better);
             }

@@ -28,6 +28,10 @@ INLINE void write_cells(global int* row, int x, Integers value) {
     row[x] = value;
 }
 
+INLINE void write_bytes(global uchar* row, int x, Lanes value) {
+    row[x] = value;
+}
+
 INLINE void ask_for(global const uchar* address) {}
 
 INLINE void add_cells(global int* cell, Integers amount) {

@@ -40,6 +40,11 @@ INLINE void write_cells(global int* row, int x, Integers value) {
     *(global Integers16*)(row + x) = value;
 }
 
+// For values that fit. Where they were just loaded from bytes, no conversion is left.
+INLINE void write_bytes(global uchar* row, int x, Lanes value) {
+    *(global Bytes16*)(row + x) = CONVERT(to_integers(value), uchar16);
+}
+
 INLINE void ask_for(global const uchar* address) {
     __builtin_prefetch(address, 0, 2);
 }

@@ -64,14 +64,17 @@ cl::Program program_for(const Plan& plan, ProgramCache& programs) {
         if (plan.user_files.empty()) {
             throw;
         }
-        // Compilers differ in whether the word "error" comes before the place.
-        static const std::regex complaint("(?:error: .*?)?user_file([0-9]{1,2}):([0-9]+):[0-9]+:? (?:error: )?(.*)");
-        if (std::smatch parts;
-            std::regex_search(failure.first_error, parts, complaint) && std::stoul(parts[1]) < plan.user_files.size()) {
-            throw UsageError("{}:{}: {}", plan.user_files[std::stoul(parts[1])], parts.str(2), parts.str(3));
+        // Lines are counted here, since NVIDIA's compiler takes no notice of #line.
+        static const std::regex complaint(":([0-9]{1,8}):[0-9]+(?: <.*?>)?: (?:error: )?(.*)");
+        std::smatch parts;
+        const int line = std::regex_search(failure.first_error, parts, complaint) ? std::stoi(parts[1]) : 0;
+        for (const auto& [path, line_before, last_line] : plan.user_files) {
+            if (line > line_before && line <= last_line) {
+                throw UsageError("{}:{}: {}", path, line - line_before, parts.str(2));
+            }
         }
         throw UsageError("{} does not compile ({}); check that its braces and names are whole and its own",
-                         fmt::join(plan.user_files, " or "), failure.first_error);
+                         plan.user_files.back().path, line > 0 ? parts.str(2) : failure.first_error);
     }
 }
 
@@ -107,7 +110,7 @@ struct PendingFrame::Work {
     bool polls = false;
     /// What is on its way to the device, and from it.
     std::vector<Cells> uploads{};
-    std::vector<std::pair<Filter, std::vector<float>>> reports{};
+    std::vector<std::tuple<Filter, Plane, size_t>> reports{};
 
     cl_int wait() {
         cl_int status = CL_COMPLETE;
@@ -156,8 +159,8 @@ Frame PendingFrame::collect(std::vector<Finding>& findings) {
     if (const cl_int status = work->wait(); status != CL_SUCCESS) {
         with_opencl([&] { throw cl::Error(status, "a frame's work"); });
     }
-    for (const auto& [filter, numbers] : work->reports) {
-        findings.push_back({filter.id, filter.type->report(numbers)});
+    for (const auto& [filter, memory, count] : work->reports) {
+        findings.push_back({filter.id, filter.type->report({std::bit_cast<const float*>(memory.data), count})});
     }
     return std::move(work->output);
 }
@@ -175,6 +178,7 @@ struct Executor::Resources {
     /// Frames use it in turn, each after `arena_free`, so that they can leave things in it for the next.
     cl::Buffer arena;
     cl::Event arena_free;
+    
     std::vector<Cells> uploaded;
     /// One of the two for each launch. A transform that is needed only once is let go of after that.
     std::vector<cl::Kernel> kernels;
@@ -214,6 +218,7 @@ struct Executor::Resources {
             queues.push_back(std::move(queue));
         }
         queues[0].commands.enqueueFillBuffer(arena, cl_int{0}, 0, plan.arena_bytes);
+        
         queues[0].commands.finish();
     }
 
@@ -243,7 +248,7 @@ struct Executor::Resources {
             work.queue.enqueueBarrierWithWaitList(&before);
         }
         if (plan.cleared.bytes > 0) {
-            work.queue.enqueueFillBuffer(arena, cl_int16{}, plan.cleared.offset, plan.cleared.bytes);
+            work.queue.enqueueFillBuffer(arena, cl_int{0}, plan.cleared.offset, plan.cleared.bytes);
         }
         for (size_t index = 0; index < plan.tables.size(); ++index) {
             if (const Cells cells = plan.tables[index].content(); cells != uploaded[index]) {
@@ -255,10 +260,12 @@ struct Executor::Resources {
         }
     }
 
-    void read_reports(const Plan& plan, PendingFrame::Work& work, cl::Event& done) const {
+    /// Into pinned memory, since some drivers wait for a read into any other.
+    void read_reports(const Plan& plan, PendingFrame::Work& work, const FramePool& pool, cl::Event& done) const {
         for (const auto& [filter, sheet, extent] : plan.reports) {
-            float* numbers = work.reports.emplace_back(filter, extent.bytes / sizeof(float)).second.data();
-            work.queue.enqueueReadBuffer(arena, CL_FALSE, extent.offset, extent.bytes, numbers, nullptr, &done);
+            const Plane memory = pool.plane({static_cast<int>(extent.bytes), 1});
+            work.reports.emplace_back(filter, memory, extent.bytes / sizeof(float));
+            work.queue.enqueueReadBuffer(arena, CL_FALSE, extent.offset, extent.bytes, memory.data, nullptr, &done);
         }
     }
 
@@ -316,7 +323,7 @@ struct Executor::Resources {
         prepare_arena(plan, work);
         launch_all(std::span(plan.launches).first(makes_picture ? plan.launches.size() : plan.measuring_launches),
                    queue, bindings, {{frame_number, static_cast<int>(work.input.fields)}}, done);
-        read_reports(plan, work, done);
+        read_reports(plan, work, pool, done);
         arena_free = done;
         for (int plane = 0; plane < max_planes && !in_place; ++plane) {
             if (touched.at(first_output_plane + plane)) {

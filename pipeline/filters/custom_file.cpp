@@ -99,7 +99,7 @@ std::shared_ptr<const Asset> CustomFile::read(const std::string& path) {
         file->source += fmt::format("#define {0} {0}{1}\n", function, suffix);
         undone += fmt::format("\n#undef {}", function);
     }
-    file->source += "#line 1\n" + body + undone;
+    file->source += "\n" + body + undone;
     file->function = functions.back() + suffix;
     return file;
 }

@@ -98,15 +98,18 @@ void corners(Picture& picture, const Filter& filter) {
     const Signal row = most(most(left, score), most(score.at(1, 0), score.at(2, 0)));
     // No two peaks are within two pixels of each other.
     const SheetId peaks = graph.add_sheet({{divide_up(size.width, 3) * divide_up(size.height, 3), 2}});
-    const SheetId tally = graph.add_sheet({{2, 1}, Sample::single, Sheet::Kind::cleared});
+    const SheetId tally = graph.add_sheet({{3, 1}, Sample::single, Sheet::Kind::cleared});
     const Signal quality = score.live(filter.number("quality"));
     run({file, "list_peaks"}, score,
         {score, score.at(-1, 0), score.at(-2, 0), most(row.at(0, -1), row.at(0, -2)),
          most(row, most(row.at(0, 1), row.at(0, 2))), quality},
         {.sheets = {peaks, tally}, .numbers = {size.height}, .written = 2});
     const Signal rankers(graph, {64, 128}, 0);
-    run({file, "rank_peaks"}, rankers, {rankers.live(filter.number("quality"))},
-        {.sheets = {begin_report(picture, 3 * filter.integer("count")), peaks, tally},
+    const SheetId kept = graph.add_sheet({graph.sheet(peaks).size});
+    run({file, "prune_peaks"}, rankers, {rankers.live(filter.number("quality"))},
+        {.sheets = {kept, tally, peaks}, .numbers = {64 * 128}, .written = 2});
+    run({file, "rank_peaks"}, rankers, {},
+        {.sheets = {begin_report(picture, 3 * filter.integer("count")), kept, tally},
          .numbers = {64 * 128},
          .cost = 32});
     mark_points(picture, filter, filter.integer("count"), 3);

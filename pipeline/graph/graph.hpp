@@ -46,7 +46,7 @@ struct Snippet {
     /// Its path under kernels/, or nothing if every program has it.
     std::string_view file;
     std::string_view function;
-    /// If it is a user's: the text that stands for the file.
+    /// If it is a user's: lines of ours, an empty line, and the file's own text.
     std::string_view text{};
 };
 

@@ -76,9 +76,14 @@ Census::Census(Graph& graph, Size size, int quantities)
     : graph(graph), rows(graph.add_sheet({{16 * quantities, size.height}, Sample::single, Sheet::Kind::cleared})) {}
 
 SheetId Census::fold() const {
+    // In two steps, since a GPU is slow at one long loop.
+    constexpr int run_length = 24;
     const int width = graph.sheet(rows).size.width;
+    const int count = divide_up(graph.sheet(rows).size.height, run_length);
+    const SheetId runs = graph.add_sheet({{width, 6 * count}, Sample::single, Sheet::Kind::lasting});
     const SheetId folded = graph.add_sheet({{width, 6}, Sample::single, Sheet::Kind::lasting});
-    run({"", "fold_census"}, Signal(graph, {width, 1}, 0), {}, {{folded, rows}});
+    run({"", "fold_rows"}, Signal(graph, {width, count}, 0), {}, {{runs, rows}, {run_length}});
+    run({"", "fold_runs"}, Signal(graph, {width, 1}, 0), {}, {{folded, runs}});
     return folded;
 }
 

@@ -140,19 +140,23 @@ void Assembly::finish() {
         files = {"common.cl",      "vectors.cl",    "wide/lanes.cl", "floats.cl",
                  "wide/pixels.cl", "wide/cells.cl", "sheets.cl",     "strips.cl"};
     }
-    std::string of_users;
     for (const auto& [file, text] : files_) {
         if (text.empty()) {
             files.push_back(file);
-        } else {
-            of_users += fmt::format("#line 1 \"user_file{}\"\n{}\n", plan_.user_files.size(), text);
-            plan_.user_files.emplace_back(file);
         }
     }
     for (const std::string_view file : files) {
         plan_.source += fmt::format("{}\n", kernel_sources().at(file));
     }
-    plan_.source += of_users + "#line 1 \"written for this chain\"\n" + code_;
+    const auto lines_in = [](std::string_view text) { return static_cast<int>(std::ranges::count(text, '\n')); };
+    for (const auto& [file, text] : files_) {
+        if (!text.empty()) {
+            const int line_before = lines_in(plan_.source) + lines_in(text.substr(0, text.find("\n\n") + 2));
+            plan_.source += fmt::format("{}\n", text);
+            plan_.user_files.push_back({std::string(file), line_before, lines_in(plan_.source)});
+        }
+    }
+    plan_.source += "// Written for this chain.\n" + code_;
     plan_.arena_bytes = (static_cast<size_t>(arena_.size()) + spare_lines) * line_length * sizeof(float);
 }
 

@@ -72,6 +72,13 @@ struct Station {
     std::optional<Mapping> onwards;
 };
 
+/// Where a user's snippet is among the source's lines.
+struct UserFile {
+    std::string path;
+    int line_before = 0;
+    int last_line = 0;
+};
+
 /// A part of the arena.
 struct Extent {
     size_t offset = 0;
@@ -116,8 +123,7 @@ struct Plan {
     /// For each pass, a line about each of its stages.
     std::vector<std::vector<std::string>> passes{};
     std::vector<Station> stations{};
-    /// Those of users that are in the source, where a `#line` calls each `user_file` and its index here.
-    std::vector<std::string> user_files{};
+    std::vector<UserFile> user_files{};
 };
 
 /// Needs no device. Throws a UsageError if a filter does not suit the picture that reaches it.

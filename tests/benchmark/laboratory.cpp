@@ -92,12 +92,10 @@ std::vector<Job> jobs(bool is_cpu) {
     };
 }
 
-/// A plan that moves the same planes and does next to nothing with them.
+/// A plan that moves the same planes and does next to nothing with them. For a measurement, one row comes back.
 Contestant transfers(const Venue& venue, const Frames& frames, const Job& job) {
-    if (job.changes_picture) {
-        return ours(venue, frames, "invert", job.format);
-    }
-    return ours(venue, frames, "motion=width=1:height=1", job.format);
+    return job.changes_picture ? ours(venue, frames, "invert", job.format)
+                               : ours(venue, frames, "crop=16:2:0:0,invert", "gray");
 }
 
 }  // namespace

@@ -87,8 +87,8 @@ TEST_CASE("measuring alone reads one plane and writes none") {
     const Plan plan = make_plan(untagged_format(pixel_format("yuv420p"), {640, 480}),
                                 {.chain = read_chain("blur,spot=draw=true,adjust"), .measures_apart = true}, cpu);
     CHECK(plan.touched_to_measure == std::array<bool, 8>{true});
-    CHECK(plan.measuring_launches == 3);
-    CHECK(plan.launches.size() > 3);
+    CHECK(plan.measuring_launches == 4);
+    CHECK(plan.launches.size() > 4);
 }
 
 TEST_CASE("sigma compiles nothing within a band, and neither does the frame's size") {
