@@ -178,7 +178,7 @@ struct Executor::Resources {
     /// Frames use it in turn, each after `arena_free`, so that they can leave things in it for the next.
     cl::Buffer arena;
     cl::Event arena_free;
-    
+
     std::vector<Cells> uploaded;
     /// One of the two for each launch. A transform that is needed only once is let go of after that.
     std::vector<cl::Kernel> kernels;
@@ -218,7 +218,7 @@ struct Executor::Resources {
             queues.push_back(std::move(queue));
         }
         queues[0].commands.enqueueFillBuffer(arena, cl_int{0}, 0, plan.arena_bytes);
-        
+
         queues[0].commands.finish();
     }
 

@@ -14,7 +14,7 @@ struct Fourier::State {
     cl::Context context;
     cl::Device device;
     /// VkFFT keeps the addresses of these.
-    cl_platform_id platform = device.getInfo<CL_DEVICE_PLATFORM>();
+    cl_platform_id platform = nullptr;
     uint64_t bytes = 0;
     cl_mem buffer = nullptr;
 
@@ -26,8 +26,11 @@ struct Fourier::State {
 };
 
 Fourier::Fourier(const cl::Context& context, const cl::Device& device, const FourierShape& shape)
-    : state_(std::make_unique<State>(context, device)) {
+    : state_(std::make_unique<State>()) {
     State& state = *state_;
+    state.context = context;
+    state.device = device;
+    state.platform = device.getInfo<CL_DEVICE_PLATFORM>();
     state.bytes = static_cast<uint64_t>(shape.row_bytes) * shape.size.height;
     VkFFTConfiguration settings{};
     settings.FFTdim = 2;
@@ -99,8 +102,8 @@ void Fourier::check(const FourierShape& shape) {
         }
     }
     transform(true);
-    if (!is_right ||
-        !(std::abs(numbers[bright] / width / height - 1) < 1e-3 && std::abs(numbers[0] / width / height) < 1e-3)) {
+    const double count = 1.0 * width * height;
+    if (!is_right || !(std::abs(numbers[bright] / count - 1) < 1e-3 && std::abs(numbers[0] / count) < 1e-3)) {
         throw Error(
             "the device gets a known {}x{} Fourier transform wrong; update its driver, or choose another with --device",
             width, height);

@@ -35,6 +35,14 @@ void read_values(Filter& filter, const std::vector<Parameter>& parameters, const
     }
 }
 
+void refuse_unknown(const FilterType& type, const Json& description, const std::string& path) {
+    for (const auto& item : description.items()) {
+        if (item.key() != "id" && item.key() != "enabled" && item.key() != "type") {
+            at_place(member_path(path, item.key()), [&] { parameter_of(type, item.key()); });
+        }
+    }
+}
+
 Filter with_reference(Filter filter, std::optional<Size> size) {
     if (size) {
         filter.values.update({{"reference_width", size->width}, {"reference_height", size->height}});
@@ -80,15 +88,8 @@ Filter read_filter(const Json& description, const std::string& path) {
         }
     }
     read_values(filter, filter.type->parameters, description, path);
-    const auto refuse_unknown = [&](const FilterType& type) {
-        for (const auto& item : description.items()) {
-            if (item.key() != "id" && item.key() != "enabled" && item.key() != "type") {
-                at_place(member_path(path, item.key()), [&] { parameter_of(type, item.key()); });
-            }
-        }
-    };
     if (!has_open_parameters(*filter.type)) {
-        refuse_unknown(*filter.type);
+        refuse_unknown(*filter.type, description, path);
     }
     for (const Parameter& parameter : filter.type->parameters) {
         if (parameter.is_required() && !filter.has(parameter.name)) {
@@ -104,7 +105,7 @@ Filter read_filter(const Json& description, const std::string& path) {
     if (has_open_parameters(*filter.type)) {
         FilterType whole = *filter.type;
         std::ranges::copy(filter.asset->parameters, std::back_inserter(whole.parameters));
-        refuse_unknown(whole);
+        refuse_unknown(whole, description, path);
         read_values(filter, filter.asset->parameters, description, path);
     }
     return filter;

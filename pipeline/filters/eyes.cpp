@@ -28,7 +28,7 @@ Signal symmetry_at(int radius, const std::array<Signal, 3>& direction, double al
         call({file, "count_votes"}, grid, {grid.live(1 / kappa), grid.live(1 / scale), grid.live(alpha)},
              {{votes}, {count_bits}});
     // All the blurs in one stage would be more than a GPU's registers hold.
-return gaussian_blur({symmetry}, radius / 4.0, Border::reflect).across_passes();
+    return gaussian_blur({symmetry}, radius / 4.0, Border::reflect).across_passes();
 }
 
 void radial_symmetry(Picture& picture, const Filter& filter) {

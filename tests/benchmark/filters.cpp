@@ -49,6 +49,7 @@ PlaneWork remapped(const std::function<cv::Point2d(cv::Point2d, cv::Size)>& sour
 
 std::string weights(int count, const char* separator) {
     std::vector<std::string> all;
+    all.reserve(count);
     for (int index = 0; index < count; ++index) {
         all.push_back(fmt::format("0.0{}", 1 + index * 7 % 5));
     }
@@ -58,7 +59,9 @@ std::string weights(int count, const char* separator) {
 Job convolution(int side) {
     return {fmt::format("`convolve`, {0}×{0}", side),
             fmt::format("convolve='{}'", fmt::join(std::vector(side, weights(side, " ")), ";")),
-            side > 7 ? "" : fmt::format("convolution='{0}:{0}:{0}'", fmt::join(std::vector(side * side, 1), " ")),
+            side > 7 ? ""
+                     : fmt::format("convolution='{0}:{0}:{0}'",
+                                   fmt::join(std::vector(static_cast<size_t>(side) * side, 1), " ")),
             [side](const cv::Mat& in, cv::Mat& out, int spacing, auto&) {
                 const int own = spacing == 1 ? side : side / 2 | 1;
                 cv::filter2D(in, out, -1, cv::Mat1f(std::max(3, own), std::max(3, own), 0.02F));
@@ -179,9 +182,10 @@ void measure_marks(const Venue& venue, const Frames& frames, int rounds) {
     const Contestant copy = in_process(
         "", frames, [pool = FramePool(), last = Frame()](const Frame& frame) mutable { last = pool.copy(frame); });
     for (const std::string chain : {"", "adjust=contrast=1.2", camera_chain}) {
-        const std::vector<Timing> timings = median_rounds(
-            {copy, ours(venue, frames, chain, "yuv420p"), ours(venue, frames, chain + "," + marks, "yuv420p")},
-            3 * rounds);
+        const std::vector<Timing> timings =
+            median_rounds({copy, ours(venue, frames, chain, "yuv420p"),
+                           ours(venue, frames, fmt::format("{},{}", chain, marks), "yuv420p")},
+                          3 * rounds);
         const double more = timings[2].wall_ms - timings[1].wall_ms;
         fmt::print("| {} | {} | {:.3f} | {:.3f} | {:.2f} |\n", frames[0].format.size.height,
                    chain == camera_chain ? "the camera chain"

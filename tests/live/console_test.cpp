@@ -75,10 +75,22 @@ TEST_CASE("in a browser the video plays, a slider changes its pixels, and a bad 
     const auto crop = [&] { return service.control().call("filters.get", {{"stream", "main"}})[1]; };
     wait_until([&] { return crop().contains("width"); });
     for (const auto& [name, expected] : {std::pair{"x", 160}, {"y", 60}, {"width", 120}, {"height", 120}}) {
-        CHECK_MESSAGE(std::abs(crop()[name].get<int>() - expected) <= 1, name);
+        CHECK(std::abs(crop()[name].get<int>() - expected) <= 1);
     }
     browser.click("[aria-label='Remove scale']");
     wait_until([&] { return ids_of(service) == "adjust crop <b>flip "; });
+
+    // A new mask covers all, until its region is drawn. What a measuring filter finds shows beside the picture.
+    browser.click("[aria-label='Use adjust']");
+    for (const std::string type : {"mask", "spot"}) {
+        browser.type(".adder select", type);
+        browser.click(".adder button");
+        browser.await(fmt::format("$('[data-id={}]:not(.draft)')", type));
+    }
+    browser.await(fmt::format("{} < 10 && $('.results').textContent.includes('foundfalse')", red_on_screen));
+    browser.click("[aria-label='Draw mask on the picture']");
+    browser.drag(".regions", {0.1, 0.1}, {0.3, 0.3});
+    browser.await(fmt::format("{} > 150 && $('.results').textContent.includes('foundtrue')", red_on_screen));
 
     browser.click("#add-camera");
     browser.type("dialog [name=name]", "door");

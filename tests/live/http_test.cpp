@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <list>
+#include <set>
 
 #include "tests/support/web.hpp"
 

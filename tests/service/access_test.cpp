@@ -55,7 +55,7 @@ TEST_CASE("an address that others can reach needs a token") {
                                                    {{{"listen", "0.0.0.0:8080"}, {"token", "a-token"}}, ""}}) {
         folder.write("config.json", json{{"http", http}}.dump());
         const Outcome outcome = run(folder, "vidweir check config.json");
-        CHECK_MESSAGE(outcome.status == (words.empty() ? 0 : 2), http.dump());
+        CHECK_MESSAGE(outcome.status == (words.empty() ? 0 : 2), folder.read("config.json"));
         CHECK(has(outcome.errors, words));
     }
     const Listener taken;

@@ -1,8 +1,10 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <span>
 
 #include "tests/support/clips.hpp"
 
@@ -103,7 +105,8 @@ TEST_CASE("a missing or malformed font, picture, table or snippet is named, with
              {"LUT_1D_SIZE 2\n0 0 0\n1 1 1\n1 1 1\n", "a.cube:4: the table has more"},
              {"LUT_1D_SIZE 2\nDOMAIN_MAX 0 1 1\n0 0 0\n1 1 1\n", "a.cube:3: the domain"}}) {
         folder.write("a.cube", text);
-        CHECK_MESSAGE(has(refusal(folder, "lut=a.cube"), words), words);
+        const std::string expected = words;
+        CHECK_MESSAGE(has(refusal(folder, "lut=a.cube"), words), expected);
     }
     for (const auto& [text, words] : std::vector<std::pair<std::string, std::string>>{
              {"// note\r\n\r\nINLINE Lanes mine(Lanes value) {\r\n    return value * gian;\r\n}\r\n",
@@ -113,7 +116,8 @@ TEST_CASE("a missing or malformed font, picture, table or snippet is named, with
               "my file.cl:2: nothing is known to give 'valeu'; did you mean 'value'?"},
              {"INLINE Lanes mine(Lanes value) { return value;", "my file.cl does not compile"}}) {
         folder.write("my file.cl", text);
-        CHECK_MESSAGE(has(refusal(folder, "custom='my file.cl'"), words), words);
+        const std::string expected = words;
+        CHECK_MESSAGE(has(refusal(folder, "custom='my file.cl'"), words), expected);
     }
     CHECK(has(refusal(folder, "custom=" VIDWEIR_SOURCE "/config/filters/vignette.cl:strenght=1"),
               "did you mean 'strength'?"));
