@@ -62,7 +62,7 @@ Signal frame_before(const Signal& signal) {
     return stored.decode(load(signal.graph(), stored.sheet));
 }
 
-SheetId table_of(Graph& graph, Cells cells) {
+SheetId table_of(Graph& graph, const Cells& cells) {
     return graph.add_sheet({{count_of(*cells), 1}, Sample::single, Sheet::Kind::table, [cells] { return cells; }});
 }
 

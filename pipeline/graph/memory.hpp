@@ -31,7 +31,7 @@ Signal computed_once(const Signal& signal);
 Signal frame_before(const Signal& signal);
 
 /// A table of one row.
-SheetId table_of(Graph& graph, Cells cells);
+SheetId table_of(Graph& graph, const Cells& cells);
 Cells cells_of(std::span<const float> numbers);
 
 /// Sums and maxima over a frame of `size`. Snippets put whole numbers from 0 up into `rows` with `add_to` and

@@ -31,7 +31,7 @@ std::optional<Authority> parse_authority(const std::string& text) {
 }
 
 std::string read_token(const Json& http, const std::string& key) {
-    const std::string token = http.value(key, "");
+    std::string token = http.value(key, "");
     const auto is_plain = [](char letter) { return letter > ' ' && letter <= '~'; };
     if (http.contains(key) && (token.empty() || token.size() > 512 || !std::ranges::all_of(token, is_plain))) {
         throw UsageError("http.{}: give from 1 to 512 ASCII letters, digits and signs, without spaces", key);
@@ -73,7 +73,7 @@ HttpSettings read_http(const Json& given) {
     }
     const Json folders = http.value("folders", Json::array());
     for (const Json& folder : folders) {
-        if (!folders.is_array() || !folder.is_string() || folder == "") {
+        if (!folders.is_array() || !folder.is_string() || folder.get<std::string>().empty()) {
             throw UsageError(R"(http.folders: give a list of folders, such as ["recordings"])");
         }
         settings.folders.emplace_back(folder.get<std::string>());
