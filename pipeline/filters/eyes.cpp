@@ -129,7 +129,7 @@ std::vector<FilterType> eye_filters() {
          .summary = "Reports the centres of the roundest bright thing and the roundest dark thing, by Loy and "
                     "Zelinsky's transform",
          .parameters = {Parameter::of_kind(Parameter::Kind::numbers, "radii", "Of what is looked for, in pixels",
-                                           Json::array({4, 8, 12, 16, 24, 32})),
+                                           Json::array({Json::array({4, 8, 12, 16, 24, 32})})),
                         Parameter::number("alpha", "Higher is stricter about roundness", 2, 0, 8),
                         Parameter::choice("view", "map shows the transform about grey", {"picture", "map"}),
                         draw_parameter()},

@@ -136,11 +136,11 @@ TEST_CASE("a clock ticks and text changes without compiling, and a broken snippe
 TEST_CASE("the manual's script follows a spot on a stream that has no output") {
     const Folder folder;
     const Service service(folder, R"({"streams": {"main": {"filters": "spot=threshold=0.9", "input": {"format": "lavfi",
-"url": "color=black:s=101x81,drawbox=60:10:5:5:white:fill"}}}})");
+"url": "color=black:s=100x80,drawbox=60:10:5:5:white:fill"}}}})");
     Process script(
         folder, "sed -n '/^```python/,/^```$/p' " VIDWEIR_SOURCE "/docs/measuring.md | grep -v '```' | python3 - >&2");
     wait_until([&] { return has(script.errors_so_far(), "\n"); });
-    CHECK(has(script.errors_so_far(), " 12.0 -28.0\n"));
+    CHECK(has(script.errors_so_far(), " 12.5 -27.5\n"));
 }
 
 }  // namespace

@@ -152,7 +152,8 @@ TEST_CASE("audio stays in step across the laps of a looped file") {
 TEST_CASE("with too little CPU, the stream of lower priority gives way and says so") {
     const Folder folder;
     Service service(folder, R"({"device": "cpu", "streams": {"low": {"input": {"url": "test:160x120"}},
-        "main": {"priority": 1, "input": {"url": "test:160x120"}, "filters": "scale=8000:6000,blur=8,scale=160:120"}}})",
+        "main": {"priority": 1, "input": {"url": "test:160x120"}, "filters": "scale=8000:6000,blur=8,scale=160:120",
+                 "outputs": [{"url": "none", "format": "null", "codec": "rawvideo"}]}}})",
                     "taskset -cp $(taskset -cp $$ | grep -o '[0-9]*$') $$ >/dev/null");
     wait_until([&] { return service.stats("low")["share"] < 0.5 && service.stats()["overloaded"] == true; });
     CHECK(service.stats()["share"] == 1);
