@@ -52,11 +52,16 @@ export class Chain {
 
   async refresh() {
     const { stream, changes } = this;
-    /** @type {[Filter[], import("./service.js").Station[]]} */
-    const state = await Promise.all([call("filters.get", { stream }), call("filters.geometry", { stream })]);
+    /** @type {[Filter[], import("./service.js").Station[], import("./service.js").Stats]} */
+    const state = await Promise.all([
+      call("filters.get", { stream }),
+      call("filters.geometry", { stream }),
+      call("stats", { stream }),
+    ]);
     // An answer from before the latest change would throw the controls back.
     if (changes === this.changes) {
       [this.filters, this.stations] = state;
+      this.regions.resize(state[2].picture ?? { width: 1, height: 1 });
       this.render();
     }
   }

@@ -59,7 +59,6 @@ export function streamPage(stream, catalogue, canSteer, signal) {
     outputs.replaceChildren(...stats.outputs.map(outputLine));
     if (stats.picture) {
       setText(size, `${stats.picture.width} × ${stats.picture.height}`);
-      regions.resize(stats.picture);
     }
   };
   const fail = (/** @type {unknown} */ failure) => state.show({ state: "unknown", error: explain(failure).text });
