@@ -30,12 +30,14 @@ INLINE global float* line_at(global float* floats, int line) {
 
 // Every kernel takes these. `table` holds all that varies without compiling, and the launch's own part of it starts
 // at `header`. `moment` is the frame's number and its fields. Planes 0 to 3 are the input's and 4 to 7 the output's.
-#define KERNEL_PARAMETERS                                                                                \
-    global const int *table, int header, global float *arena, int2 moment, long8 origins, long8 strides, \
-        global const uchar *plane0, global const uchar *plane1, global const uchar *plane2,              \
-        global const uchar *plane3, global uchar *plane4, global uchar *plane5, global uchar *plane6,    \
+// For each input plane, `moved` has a row that is to be read elsewhere, and how far that is from the top row.
+#define KERNEL_PARAMETERS                                                                                             \
+    global const int *table, int header, global float *arena, int2 moment, long8 origins, long8 strides, long8 moved, \
+        global const uchar *plane0, global const uchar *plane1, global const uchar *plane2,                           \
+        global const uchar *plane3, global uchar *plane4, global uchar *plane5, global uchar *plane6,                 \
         global uchar *plane7
-#define PLANE(index) plane##index + origins.s##index, strides.s##index
+#define OUTPUT(index) plane##index + origins.s##index, strides.s##index
+#define INPUT(index) OUTPUT(index), (long2)(moved.even.s##index, moved.odd.s##index)
 
 // A stage computes the columns from `begin` to `end` of one band of rows. `fixed` holds its numbers for the whole
 // frame, and `band` those for this band: mostly which rows to read and write.

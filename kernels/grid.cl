@@ -7,6 +7,10 @@ INLINE int column(int x, int width, int border) {
     return inside(x, width, border);
 }
 
+INLINE long row_offset(int y, long stride, long2 moved) {
+    return y * stride;
+}
+
 INLINE void extend_row(global float* row, int begin, int end, int width, int left, int right, int border) {}
 
 typedef struct {

@@ -9,6 +9,11 @@ INLINE int column(int x, int width, int border) {
     return x;
 }
 
+// Reads run past the end of a row, so a row that ends where a frame's memory does is read from a copy.
+INLINE long row_offset(int y, long stride, long2 moved) {
+    return y == moved.x ? moved.y : y * stride;
+}
+
 INLINE void extend_row(global float* line, int begin, int end, int width, int left, int right, int border) {
     global Lane* row = (global Lane*)line;
     if (begin == 0) {

@@ -31,7 +31,7 @@ void add_choice(CLI::App& command, const std::string& name, const std::string& h
 }
 
 /// An option that may be repeated, each time with a key and a value.
-void add_pairs(CLI::App& command, const std::string& name, const std::string& help, Options& target) {
+CLI::Option* add_pairs(CLI::App& command, const std::string& name, const std::string& help, Options& target) {
     const auto take = [name, &target](const std::vector<std::string>& pairs) {
         for (const std::string& pair : pairs) {
             const size_t equals = pair.find('=');
@@ -41,7 +41,7 @@ void add_pairs(CLI::App& command, const std::string& name, const std::string& he
             target[pair.substr(0, equals)] = pair.substr(equals + 1);
         }
     };
-    command.add_option_function<std::vector<std::string>>(name, take, help)
+    return command.add_option_function<std::vector<std::string>>(name, take, help)
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
 }
@@ -81,6 +81,10 @@ void add_serve_command(CLI::App& app, commands::ServeArguments& given) {
     CLI::Option* file = serve.add_option("CONFIG", given.file, "A JSON file");
     for (CLI::Option* option :
          {serve.add_option("--input", given.input, "Without a file: an address, a device, a file, or test:"),
+          serve.add_option("--input-format", given.input_format,
+                           "FFmpeg's demuxer or device, such as x11grab or rawvideo"),
+          add_pairs(serve, "--input-option", "For the demuxer or device", given.input_options),
+          serve.add_flag("--skip-unchanged", given.skip_unchanged, "Leave out frames that equal the one before"),
           serve.add_option("--filters", given.filters, "Its chain"),
           serve.add_option("--output", given.outputs, "An address or a file; may be repeated")->allow_extra_args(false),
           serve.add_option("--socket", given.socket, "The control socket")->default_val(default_socket),

@@ -24,6 +24,9 @@ void bench(const Job& job, bool as_json);
 struct ServeArguments {
     std::optional<std::string> file;
     std::string input;
+    std::string input_format;
+    Options input_options;
+    bool skip_unchanged = false;
     std::string filters;
     std::vector<std::string> outputs;
     std::string socket;

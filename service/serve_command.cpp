@@ -57,6 +57,15 @@ Json document_for(const ServeArguments& arguments) {
     if (!arguments.file) {
         Json& stream =
             document["streams"]["main"] = {{"input", {{"url", arguments.input}}}, {"filters", arguments.filters}};
+        if (!arguments.input_format.empty()) {
+            stream["input"]["format"] = arguments.input_format;
+        }
+        for (const auto& [key, value] : arguments.input_options) {
+            stream["input"]["options"][key] = value;
+        }
+        if (arguments.skip_unchanged) {
+            stream["input"]["skip_unchanged"] = true;
+        }
         for (const std::string& url : arguments.outputs) {
             stream["outputs"].push_back({{"url", url}});
         }

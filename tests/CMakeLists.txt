@@ -2,8 +2,8 @@ find_package(doctest REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS main.cpp reference/*.cpp support/*.cpp */*_test.cpp)
 add_executable(vidweir_tests ${sources})
-target_link_libraries(vidweir_tests PRIVATE vidweir_service doctest::doctest PkgConfig::FFmpeg)
-target_compile_definitions(vidweir_tests PRIVATE VIDWEIR_SOURCE="${PROJECT_SOURCE_DIR}")
+target_link_libraries(vidweir_tests PRIVATE vidweir_service libvidweir doctest::doctest PkgConfig::FFmpeg)
+target_compile_definitions(vidweir_tests PRIVATE VIDWEIR_SOURCE="${PROJECT_SOURCE_DIR}" VIDWEIR_BUILD="${PROJECT_BINARY_DIR}")
 target_compile_options(vidweir_tests PRIVATE -O1)
 add_dependencies(vidweir_tests vidweir)
 

@@ -53,7 +53,16 @@ INLINE Lanes times_fraction(Lanes a, Lanes b) {
 #endif
 }
 
-INLINE Lanes weigh(Lanes value, float weight) {
+// A weight that is known to lie between -1 and 1, which spares a multiplication.
+INLINE short fractional(float weight) {
+    return nearest_whole(weight * 32768);
+}
+
+INLINE __attribute__((overloadable)) Lanes weigh(Lanes value, short fraction) {
+    return times_fraction(value, fraction);
+}
+
+INLINE __attribute__((overloadable)) Lanes weigh(Lanes value, float weight) {
     const int scaled = nearest_whole(weight * 32768);
     const short whole = scaled / 32768;
     const short fraction = scaled % 32768;
@@ -63,9 +72,7 @@ INLINE Lanes weigh(Lanes value, float weight) {
     return value * whole + times_fraction(value, fraction);
 }
 
-INLINE Lanes add_weighed(Lanes sum, Lanes value, float weight) {
-    return sum + weigh(value, weight);
-}
+#define add_weighed(sum, value, weight) ((sum) + weigh(value, weight))
 
 #define PAIRS(first) first, first + 32, first + 1, first + 33, first + 2, first + 34, first + 3, first + 35
 INLINE Lanes interleave_low(Lanes even, Lanes odd) {
@@ -76,6 +83,61 @@ INLINE Lanes interleave_high(Lanes even, Lanes odd) {
 }
 INLINE Lanes even_lanes(Lanes low, Lanes high) {
     return SHUFFLE(low, high, SIXTEEN(0, 2), SIXTEEN(32, 2));
+}
+
+INLINE Lanes odd_lanes(Lanes low, Lanes high) {
+    return SHUFFLE(low, high, SIXTEEN(1, 2), SIXTEEN(33, 2));
+}
+
+UNALIGNED(Shorts8, short, 8);
+UNALIGNED(Shorts16, short, 16);
+VECTOR(char32, char, 32);
+
+// Two taps for each of eight outputs. Each four of them `pick` their pairs from one window of eight columns.
+INLINE int8 weigh_pairs(global const short* low, global const short* high, short16 picks, short16 weights) {
+    const short16 windows = (short16)(*(global const Shorts8*)low, *(global const Shorts8*)high);
+#ifdef X86
+    const short16 pairs = as_short16(__builtin_ia32_pshufb256(AS(windows, char32), AS(picks, char32)));
+    return __builtin_ia32_pmaddwd256(pairs, weights);
+#else
+    short16 pairs;
+    for (int lane = 0; lane < 16; ++lane) {
+        pairs[lane] = windows[lane / 8 * 8 + (picks[lane] & 15) / 2];
+    }
+    const int16 products = CONVERT(pairs, int16) * CONVERT(weights, int16);
+    return products.even + products.odd;
+#endif
+}
+
+// The outputs 0 to 3 and 8 to 11, counted from that of `firsts[0]`.
+INLINE int8 weigh_windows(global const short* row, global const int* firsts, global const Shorts16* table, int groups,
+                          int bits) {
+    int8 sum = 1 << (bits - 1);
+#pragma unroll
+    for (int group = 0; group < groups; ++group) {
+        sum += weigh_pairs(row + firsts[0] + 2 * group, row + firsts[2] + 2 * group, table[0], table[1 + group]);
+    }
+    return sum >> bits;
+}
+
+INLINE short16 weigh_sixteen(global const short* row, global const int* firsts, global const Shorts16* table,
+                             int groups, int bits) {
+    const int8 a = weigh_windows(row, firsts, table, groups, bits);
+    const int8 b = weigh_windows(row, firsts + 1, table + 1 + groups, groups, bits);
+#ifdef X86
+    return __builtin_ia32_packssdw256(a, b);
+#else
+    return CONVERT((int16)(a.lo, b.lo, a.hi, b.hi), short16);
+#endif
+}
+
+// The weights have `bits` after their point. pipeline/plan/column_taps.cpp writes the tables.
+INLINE Lanes weigh_columns(global const float* line, global const int* firsts, global const int* table, int groups,
+                           int bits) {
+#define HALF(index)                                              \
+    weigh_sixteen((global const short*)line, firsts + 4 * index, \
+                  (global const Shorts16*)table + 2 * index * (1 + groups), groups, bits)
+    return (Lanes)(HALF(0), HALF(1));
 }
 
 INLINE Lanes read_row(global const float* row, int x) {

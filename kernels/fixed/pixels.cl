@@ -2,7 +2,6 @@
 // after its point; a stored one has none.
 
 UNALIGNED(Bytes32, uchar, 32);
-VECTOR(char32, char, 32);
 VECTOR(char64, char, 64);
 
 INLINE Lanes byte_of(Lanes pairs, int index) {

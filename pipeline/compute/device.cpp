@@ -1,6 +1,7 @@
 #include "pipeline/compute/device.hpp"
 
 #include <sched.h>
+#include <sys/sysinfo.h>
 
 #include <cstdlib>
 #include <cstring>
@@ -12,12 +13,42 @@
 namespace vidweir {
 namespace {
 
+constexpr std::array thread_counts{"POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"};
+
+int usable_cores() {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+/// PoCL pins the threads that it starts while this lives. A caller wakes them while it still runs, and two of them
+/// would else often share a core. Thread n goes to core n, so there must be as many of each, and all must be ours.
+class PinnedThreads {
+public:
+    PinnedThreads() {
+        const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
+        is_on_ = usable_cores() == get_nprocs_conf() && !is_set(variable) &&
+                 std::ranges::none_of(thread_counts, is_set) && setenv(variable, "1", 0) == 0;
+    }
+    ~PinnedThreads() {
+        if (is_on_) {
+            unsetenv(variable);
+        }
+    }
+    PinnedThreads(const PinnedThreads&) = delete;
+    PinnedThreads& operator=(const PinnedThreads&) = delete;
+
+private:
+    static constexpr const char* variable = "POCL_AFFINITY";
+    bool is_on_;
+};
+
 const std::vector<cl::Device>& all_devices() {
     static const std::vector<cl::Device> devices = [] {
         // PoCL offers no device without a cache that it can write. Left to specialise, it compiles each kernel again
         // at its first launch, and holds up every other launch in the process meanwhile.
         setenv("POCL_CACHE_DIR", (cache_folder() / "pocl").c_str(), 0);
         setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+        const PinnedThreads pinned;
         std::vector<cl::Platform> platforms;
         if (cl_uint count = 0; clGetPlatformIDs(0, nullptr, &count) == CL_SUCCESS && count > 0) {
             cl::Platform::get(&platforms);
@@ -34,11 +65,6 @@ const std::vector<cl::Device>& all_devices() {
         return found;
     }();
     return devices;
-}
-
-int usable_cores() {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 DeviceDescription describe(const cl::Device& device, int index) {
@@ -71,7 +97,7 @@ FramePool::Allocator pinned_allocator(const cl::Context& context, const cl::Devi
 
 void let_launches_overlap() {
     const std::string threads = std::to_string(2 * usable_cores() + 4);
-    for (const char* name : {"POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"}) {
+    for (const char* name : thread_counts) {
         setenv(name, threads.c_str(), 0);
     }
 }

@@ -1,10 +1,10 @@
 #include "pipeline/compute/executor.hpp"
 
-#include <cmath>
 #include <regex>
-#include <thread>
 
 #include "pipeline/compute/driver.hpp"
+#include "pipeline/compute/frame_work.hpp"
+#include "pipeline/compute/transfers.hpp"
 
 namespace vidweir {
 namespace {
@@ -20,41 +20,11 @@ enum Argument : cl_uint {
     moment_argument,
     origins_argument,
     strides_argument,
+    moved_argument,
     first_plane
 };
 
-/// A plane as the kernels see it.
-struct Binding {
-    cl::Buffer buffer;
-    /// Bytes from the buffer's start to the top row.
-    cl_long origin = 0;
-    cl_long stride = 0;
-};
 using Bindings = std::array<Binding, first_internal_plane>;
-
-/// A plane's rows in the order of memory.
-struct Rows {
-    uint8_t* start;
-    size_t pitch;
-    Size bytes;
-
-    Rows(const Plane& plane, Size size)
-        : start(plane.row(plane.stride < 0 ? size.height - 1 : 0)),
-          pitch(size.height == 1 ? size.width : std::abs(plane.stride)),
-          bytes(size) {}
-
-    [[nodiscard]] size_t length() const { return pitch * (bytes.height - 1) + bytes.width; }
-    [[nodiscard]] cl::array<size_t, 3> region() const {
-        return {static_cast<size_t>(bytes.width), static_cast<size_t>(bytes.height), 1};
-    }
-};
-
-/// Whether kernels may read whole vectors past the plane's end. The rest of a page is always there to be read.
-bool has_slack(const Plane& plane, const Rows& extent) {
-    constexpr uintptr_t page = 4096;
-    const uintptr_t end = std::bit_cast<uintptr_t>(extent.start) + extent.length();
-    return round_up(end + plane.slack, page) - end >= FramePool::slack;
-}
 
 /// A failure to compile is blamed on a user's file if there is one, since our own kernels are tested.
 cl::Program program_for(const Plan& plan, ProgramCache& programs) {
@@ -78,6 +48,12 @@ cl::Program program_for(const Plan& plan, ProgramCache& programs) {
     }
 }
 
+/// Patches are written into it between two launches. PoCL then reads them from the plan itself, with no command.
+cl::Buffer table_for(Plan& plan, const cl::Context& context, bool in_place) {
+    const cl_mem_flags use = in_place && plan.patchwork ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR;
+    return {context, CL_MEM_READ_ONLY | use, plan.table.size() * sizeof(int32_t), plan.table.data()};
+}
+
 cl::Buffer arena_for(const Plan& plan, const Device::Driver& driver) {
     if (const size_t most = driver.device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(); plan.arena_bytes > most) {
         throw UsageError(
@@ -88,82 +64,19 @@ cl::Buffer arena_for(const Plan& plan, const Device::Driver& driver) {
     return {driver.context, CL_MEM_READ_WRITE, plan.arena_bytes};
 }
 
-size_t device_pitch(Size bytes) {
-    return round_up(bytes.width, FramePool::row_alignment);
+/// The parts of a frame that the work is about.
+std::vector<Rectangle> areas_of(const Plan& plan, const std::vector<Patch>* patches, bool of_input) {
+    if (patches == nullptr) {
+        return {{0, 0, of_input ? plan.input.size : plan.output.size}};
+    }
+    std::vector<Rectangle> areas;
+    for (const Patch& patch : *patches) {
+        areas.push_back(of_input ? patch.input(*plan.patchwork) : patch.output(*plan.patchwork));
+    }
+    return areas;
 }
 
 }  // namespace
-
-Json to_json(const Finding& finding, int64_t frame, double seconds) {
-    return {{"frame", frame},
-            {"time", std::round(seconds * 1e6) / 1e6},
-            {"filter", finding.filter},
-            {"result", finding.result}};
-}
-
-struct PendingFrame::Work {
-    Frame input;
-    Frame output;
-    cl::CommandQueue queue{};
-    cl::Event done{};
-    /// Some drivers spin while they wait.
-    bool polls = false;
-    /// What is on its way to the device, and from it.
-    std::vector<Cells> uploads{};
-    std::vector<std::tuple<Filter, Plane, size_t>> reports{};
-
-    cl_int wait() {
-        cl_int status = CL_COMPLETE;
-        if (done() == nullptr) {
-            // Whatever was enqueued before a failure may still be using the frames.
-            return queue() == nullptr ? status : clFinish(queue());
-        }
-        if (!polls) {
-            return clWaitForEvents(1, &done());
-        }
-        while (clGetEventInfo(done(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr) ==
-               CL_SUCCESS) {
-            if (status <= CL_COMPLETE) {
-                return status;
-            }
-            std::this_thread::sleep_for(std::chrono::microseconds(50));
-        }
-        return CL_INVALID_EVENT;
-    }
-};
-
-PendingFrame::PendingFrame(std::unique_ptr<Work> work) : work_(std::move(work)) {}
-
-PendingFrame::PendingFrame(const Frame& frame) : work_(std::make_unique<Work>(Work{{}, frame})) {}
-
-PendingFrame::PendingFrame(PendingFrame&& other) noexcept = default;
-
-PendingFrame& PendingFrame::operator=(PendingFrame&& other) noexcept {
-    work_.swap(other.work_);
-    return *this;
-}
-
-PendingFrame::~PendingFrame() {
-    if (work_) {
-        work_->wait();
-    }
-}
-
-Frame PendingFrame::collect() {
-    std::vector<Finding> ignored;
-    return collect(ignored);
-}
-
-Frame PendingFrame::collect(std::vector<Finding>& findings) {
-    const std::unique_ptr<Work> work = std::move(work_);
-    if (const cl_int status = work->wait(); status != CL_SUCCESS) {
-        with_opencl([&] { throw cl::Error(status, "a frame's work"); });
-    }
-    for (const auto& [filter, memory, count] : work->reports) {
-        findings.push_back({filter.id, filter.type->report({std::bit_cast<const float*>(memory.data), count})});
-    }
-    return std::move(work->output);
-}
 
 struct Executor::Resources {
     /// A queue runs in order, so its next frame can use the same buffers.
@@ -189,8 +102,7 @@ struct Executor::Resources {
     Resources(const Device& device, Plan& plan)
         : context(device.driver().context),
           in_place(device.works_in_place() && plan.schedule == Schedule::strips),
-          table(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, plan.table.size() * sizeof(int32_t),
-                plan.table.data()),
+          table(table_for(plan, context, in_place)),
           arena(arena_for(plan, device.driver())),
           uploaded(plan.tables.size()) {
         const cl::Program program = program_for(plan, device.driver().programs);
@@ -202,7 +114,6 @@ struct Executor::Resources {
             }
             cl::Kernel& kernel = kernels.emplace_back(program, launch.kernel.c_str());
             kernel.setArg(table_argument, table);
-            kernel.setArg(header_argument, launch.header);
             kernel.setArg(arena_argument, arena);
         }
         while (count_of(queues) < (in_place ? 1 : transfer_queues)) {
@@ -211,35 +122,18 @@ struct Executor::Resources {
                 if (plan.touched.at(plane)) {
                     const VideoFormat& format = plane < first_output_plane ? plan.input : plan.output;
                     const Size bytes = format.pixels->plane_bytes(plane % max_planes, format.size);
-                    queue.planes.at(plane) = {context, CL_MEM_READ_WRITE,
-                                              device_pitch(bytes) * bytes.height + FramePool::slack};
+                    queue.planes.at(plane) = device_plane(context, bytes);
                 }
             }
             queues.push_back(std::move(queue));
         }
         queues[0].commands.enqueueFillBuffer(arena, cl_int{0}, 0, plan.arena_bytes);
-
         queues[0].commands.finish();
     }
 
-    [[nodiscard]] Binding bind_in_place(Plane& plane, Size bytes, bool is_input, const FramePool& pool) const {
-        if (is_input && !has_slack(plane, {plane, bytes})) {
-            const Plane padded = pool.plane(bytes);
-            copy_plane(plane, padded, bytes);
-            plane = padded;
-        }
-        const Rows extent(plane, bytes);
-        const cl_mem_flags access = is_input ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY;
-        return {
-            {context, access | CL_MEM_USE_HOST_PTR, extent.length() + (is_input ? FramePool::slack : 0), extent.start},
-            plane.data - extent.start,
-            plane.stride};
-    }
-
-    /// The rows keep the order that they have in the host's memory, so one copy moves them all.
-    static Binding bind_copy(const cl::Buffer& buffer, const Plane& plane, Size bytes) {
-        const auto pitch = static_cast<cl_long>(device_pitch(bytes));
-        return plane.stride < 0 ? Binding{buffer, pitch * (bytes.height - 1), -pitch} : Binding{buffer, 0, pitch};
+    /// Whether the host has something new for the kernels, beside the frame.
+    [[nodiscard]] bool has_new_tables(const Plan& plan) const {
+        return !std::ranges::equal(plan.tables, uploaded, {}, [](const Table& it) { return it.content(); });
     }
 
     void prepare_arena(const Plan& plan, PendingFrame::Work& work) {
@@ -275,6 +169,11 @@ struct Executor::Resources {
         cl_long8 strides{};
         std::ranges::transform(bindings, std::begin(origins.s), &Binding::origin);
         std::ranges::transform(bindings, std::begin(strides.s), &Binding::stride);
+        cl_long8 moved{};
+        for (size_t plane = 0; plane < max_planes; ++plane) {
+            moved.s[2 * plane] = bindings.at(plane).moved_row;
+            moved.s[2 * plane + 1] = bindings.at(plane).moved_to;
+        }
         for (size_t index = 0; index < launches.size(); ++index) {
             const auto& [name, items, group, header, fourier] = launches[index];
             if (fouriers[index]) {
@@ -285,6 +184,8 @@ struct Executor::Resources {
                 continue;
             }
             cl::Kernel& kernel = kernels[index];
+            kernel.setArg(header_argument, header);
+            kernel.setArg(moved_argument, moved);
             kernel.setArg(moment_argument, moment);
             kernel.setArg(origins_argument, origins);
             kernel.setArg(strides_argument, strides);
@@ -298,39 +199,51 @@ struct Executor::Resources {
         }
     }
 
-    void enqueue(const Plan& plan, PendingFrame::Work& work, const FramePool& pool, int frame_number,
-                 bool makes_picture) {
+    Bindings bind(const Plan& plan, PendingFrame::Work& work, const Queue& queue, const FramePool& pool,
+                  const std::array<bool, first_internal_plane>& touched) const {
+        Bindings bindings;
+        for (int index = 0; index < first_internal_plane; ++index) {
+            const int plane = index % max_planes;
+            const Frame& frame = index < first_output_plane ? work.input : work.output;
+            if (touched.at(index)) {
+                bindings.at(index) =
+                    !in_place ? bind_copy(queue.planes.at(index), frame, plane)
+                    : index >= first_output_plane
+                        ? bind_output(context, frame, plane)
+                        : bind_input(context, frame, plane, !plan.read_as_sheet.at(plane), pool, work.copies);
+            }
+        }
+        return bindings;
+    }
+
+    void enqueue(Plan& plan, PendingFrame::Work& work, const FramePool& pool, int frame_number, bool makes_picture,
+                 const std::vector<Patch>* patches) {
         Queue& queue = queues[turn++ % queues.size()];
         work.queue = queue.commands;
         work.polls = !in_place;
         const auto& touched = makes_picture ? plan.touched : plan.touched_to_measure;
-        Bindings bindings;
-        for (int index = 0; index < first_internal_plane; ++index) {
-            const bool is_input = index < first_output_plane;
-            Frame& frame = is_input ? work.input : work.output;
-            if (touched.at(index)) {
-                Plane& plane = frame.planes.at(index % max_planes);
-                const Size bytes = frame.plane_bytes(index % max_planes);
-                bindings.at(index) = in_place ? bind_in_place(plane, bytes, is_input, pool)
-                                              : bind_copy(queue.planes.at(index), plane, bytes);
-                if (const Rows extent(plane, bytes); is_input && !in_place) {
-                    queue.commands.enqueueWriteBufferRect(queue.planes.at(index), CL_FALSE, {}, {}, extent.region(),
-                                                          device_pitch(bytes), 0, extent.pitch, 0, extent.start);
-                }
+        const Bindings bindings = bind(plan, work, queue, pool, touched);
+        for (int plane = 0; plane < max_planes && !in_place; ++plane) {
+            if (touched.at(plane)) {
+                upload(queue.commands, work.input, plane, areas_of(plan, patches, true), queue.planes.at(plane));
             }
         }
         cl::Event done;
         prepare_arena(plan, work);
-        launch_all(std::span(plan.launches).first(makes_picture ? plan.launches.size() : plan.measuring_launches),
-                   queue, bindings, {{frame_number, static_cast<int>(work.input.fields)}}, done);
+        // A GPU computes all in less time than it takes to move the patches.
+        std::span launches =
+            std::span(plan.launches).first(makes_picture ? plan.launches.size() : plan.measuring_launches);
+        Launch patching;
+        if (in_place && patches != nullptr) {
+            launches = {&(patching = write_patches(plan, *patches)), 1};
+        }
+        launch_all(launches, queue, bindings, {{frame_number, static_cast<int>(work.input.fields)}}, done);
         read_reports(plan, work, pool, done);
         arena_free = done;
         for (int plane = 0; plane < max_planes && !in_place; ++plane) {
-            if (touched.at(first_output_plane + plane)) {
-                const Rows extent(work.output.planes.at(plane), work.output.plane_bytes(plane));
-                queue.commands.enqueueReadBufferRect(queue.planes.at(first_output_plane + plane), CL_FALSE, {}, {},
-                                                     extent.region(), device_pitch(extent.bytes), 0, extent.pitch, 0,
-                                                     extent.start, nullptr, &done);
+            if (const int index = first_output_plane + plane; touched.at(index)) {
+                download(queue.commands, queue.planes.at(index), work.output, plane, areas_of(plan, patches, false),
+                         done);
             }
         }
         queue.commands.flush();
@@ -344,7 +257,12 @@ Executor::Executor(std::shared_ptr<Device> device, Plan plan) : device_(std::mov
     }
 }
 
-Executor::~Executor() = default;
+Executor::~Executor() {
+    // See `table_for`.
+    if (resources_ && resources_->in_place && plan_.patchwork) {
+        clFinish(resources_->queues[0].commands());
+    }
+}
 
 int Executor::depth() const {
     return resources_ && !resources_->in_place ? transfer_queues + 1 : 2;
@@ -363,13 +281,21 @@ PendingFrame Executor::submit(const Frame& input, Frame output) {
     return start(input, std::move(output), true);
 }
 
+void Executor::update(const Frame& input, const Frame& output, std::span<const Rectangle> changes) {
+    const bool is_enough = plan_.patchwork && !(resources_ && resources_->has_new_tables(plan_));
+    const std::optional<std::vector<Patch>> patches = is_enough ? patches_for(*plan_.patchwork, changes) : std::nullopt;
+    if (!patches || !patches->empty()) {
+        start(input, output, true, patches ? &*patches : nullptr).collect();
+    }
+}
+
 PendingFrame Executor::measure(const Frame& input) {
     const bool writes_planes =
         std::count(plan_.touched_to_measure.begin() + first_output_plane, plan_.touched_to_measure.end(), true) > 0;
     return writes_planes ? submit(input) : start(input, {plan_.output}, false);
 }
 
-PendingFrame Executor::start(const Frame& input, Frame output, bool makes_picture) {
+PendingFrame Executor::start(const Frame& input, Frame output, bool makes_picture, const std::vector<Patch>* patches) {
     if (input.format != plan_.input || output.format != plan_.output) {
         throw Error("a frame of {} reached a plan for {}", describe(input.format), describe(plan_.input));
     }
@@ -379,14 +305,17 @@ PendingFrame Executor::start(const Frame& input, Frame output, bool makes_pictur
     PendingFrame::Work& work = *owned;
     PendingFrame pending(std::move(owned));
     if (resources_ && (makes_picture || plan_.measuring_launches > 0)) {
-        with_opencl([&] { resources_->enqueue(plan_, work, device_->pool(), frame_, makes_picture); });
+        with_opencl([&] { resources_->enqueue(plan_, work, device_->pool(), frame_, makes_picture, patches); });
         // Past the last number it goes on from an even one that is not 0.
         frame_ = frame_ == INT_MAX ? 2 : frame_ + 1;
     }
     for (int plane = 0; plane < max_planes && makes_picture; ++plane) {
         const std::optional<int> source = plan_.unchanged.at(plane);
         if (source && input.planes.at(*source).data != work.output.planes.at(plane).data) {
-            copy_plane(input.planes.at(*source), work.output.planes.at(plane), work.output.plane_bytes(plane));
+            for (const Rectangle& area : areas_of(plan_, patches, false)) {
+                const auto [x, y, bytes] = work.output.bytes_of(plane, area);
+                copy_plane(input.planes.at(*source).from(x, y), work.output.planes.at(plane).from(x, y), bytes);
+            }
         }
     }
     return pending;

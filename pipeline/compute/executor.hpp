@@ -1,37 +1,10 @@
 #pragma once
 
 #include "pipeline/compute/device.hpp"
+#include "pipeline/compute/pending_frame.hpp"
+#include "pipeline/plan/patches.hpp"
 
 namespace vidweir {
-
-/// What a filter has measured in one frame.
-struct Finding {
-    std::string filter;
-    Json result;
-};
-
-/// With the frame's number and time.
-Json to_json(const Finding& finding, int64_t frame, double seconds);
-
-/// A frame that the device may still be working on. Dropping it waits, since the device is using its memory.
-class PendingFrame {
-public:
-    struct Work;
-    explicit PendingFrame(std::unique_ptr<Work> work);
-    /// One that is done already.
-    explicit PendingFrame(const Frame& frame);
-    PendingFrame(PendingFrame&& other) noexcept;
-    PendingFrame& operator=(PendingFrame&& other) noexcept;
-    ~PendingFrame();
-
-    /// Waits for the frame. Throws if the device failed.
-    Frame collect();
-    /// Also adds what was measured in it.
-    Frame collect(std::vector<Finding>& findings);
-
-private:
-    std::unique_ptr<Work> work_;
-};
 
 /// Runs one plan on a device. One thread submits; any thread may collect, also after the executor is gone.
 class Executor {
@@ -53,13 +26,17 @@ public:
     PendingFrame submit(const Frame& input);
     /// The result is written to `output`, and only to the bytes of its rows.
     PendingFrame submit(const Frame& input, Frame output);
+    /// The same, for an output that holds the result of a frame from which `input` differs only within `changes`.
+    /// If the plan has a patchwork, little else is written. Returns when it is done.
+    void update(const Frame& input, const Frame& output, std::span<const Rectangle> changes);
     /// Does only what the findings need. The result has no pixels.
     PendingFrame measure(const Frame& input);
 
 private:
     struct Resources;
 
-    PendingFrame start(const Frame& input, Frame output, bool makes_picture);
+    PendingFrame start(const Frame& input, Frame output, bool makes_picture,
+                       const std::vector<Patch>* patches = nullptr);
 
     std::shared_ptr<Device> device_;
     Plan plan_;

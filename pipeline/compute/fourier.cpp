@@ -1,8 +1,13 @@
 #include "pipeline/compute/fourier.hpp"
 
+#include <clocale>
+
 // Its number for OpenCL.
 #define VKFFT_BACKEND 3
+// It would change the whole process's locale while it writes kernels. Our callers run in the C locale already.
+#define setlocale(...) setlocale(LC_ALL, nullptr)
 #include <vkFFT.h>
+#undef setlocale
 
 #include <complex>
 #include <numbers>

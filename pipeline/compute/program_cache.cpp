@@ -1,6 +1,5 @@
 #include "pipeline/compute/program_cache.hpp"
 
-#include <spdlog/spdlog.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -85,8 +84,8 @@ cl::Program ProgramCache::load_or_compile(const std::string& source) {
     if (const auto binary = read_binary(path, key)) {
         try {
             return from_binary(*binary);
-        } catch (const cl::Error& failure) {
-            spdlog::debug("the driver refused {} ({}), so it is built again", path.string(), failure.err());
+        } catch (const cl::Error&) {
+            // The driver has refused it, so it is built again.
         }
     }
     const std::string binary = compile(source);
@@ -103,10 +102,12 @@ cl::Program ProgramCache::from_binary(std::string_view binary) const {
 std::string ProgramCache::compile(const std::string& source) const {
     const cl::Program program(context_, source);
     try {
-        program.build(build_options);
+        // PoCL's Clang would count its errors aloud. PoCL passes on what follows a definition after a tab.
+        const bool is_pocl = identity_.find("PoCL") != std::string::npos;
+        program.build((std::string(build_options) + (is_pocl ? " -DQUIET\t-fno-caret-diagnostics" : "")).c_str());
     } catch (const cl::BuildError&) {
         const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_);
-        spdlog::debug("the compiler said:\n{}", log);
+
         const size_t start = log.find("error") == std::string::npos ? 0 : log.rfind('\n', log.find("error")) + 1;
         constexpr size_t longest = 500;
         throw CompileError(log.substr(start, std::min(longest, log.find('\n', start) - start)));

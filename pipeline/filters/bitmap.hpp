@@ -13,7 +13,7 @@ struct Bitmap : Asset {
     std::vector<std::array<uint8_t, 4>> pixels;
 };
 
-/// Decoding is not this folder's job, so the program says how a picture file is read.
+/// Decoding is not this folder's job, so the program says how a picture is found by its name.
 using BitmapReader = std::shared_ptr<const Asset> (*)(const std::string& path);
 void read_bitmaps_with(BitmapReader reader);
 

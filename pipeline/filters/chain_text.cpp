@@ -53,16 +53,6 @@ private:
     std::string_view rest_;
 };
 
-Json value_of(const FilterType& type, const std::string& key, const std::string& text) {
-    if (key == "enabled" && (text == "true" || text == "false")) {
-        return text == "true";
-    }
-    if (has_open_parameters(type) && key != "id" && key != "file") {
-        return Parameter{}.from_text(text);
-    }
-    return key == "id" || key == "enabled" ? Json(text) : parameter_of(type, key).from_text(text);
-}
-
 void read_values(Scanner& scanner, const FilterType& type, Json& filter) {
     size_t position = 0;
     do {
@@ -76,7 +66,7 @@ void read_values(Scanner& scanner, const FilterType& type, Json& filter) {
             throw UsageError("{} takes at most {} values, so {} is one too many; see 'vidweir filters {}'", type.name,
                              type.parameters.size(), shown(key), type.name);
         }
-        Json value = value_of(type, key, text);
+        Json value = value_from_text(type, key, text);
         if (!filter.emplace(key, std::move(value)).second) {
             throw UsageError("{} is given '{}' twice; remove one", type.name, key);
         }
@@ -84,6 +74,16 @@ void read_values(Scanner& scanner, const FilterType& type, Json& filter) {
 }
 
 }  // namespace
+
+Json value_from_text(const FilterType& type, const std::string& key, const std::string& text) {
+    if (key == "enabled" && (text == "true" || text == "false")) {
+        return text == "true";
+    }
+    if (has_open_parameters(type) && key != "id" && key != "file") {
+        return Parameter{}.from_text(text);
+    }
+    return key == "id" || key == "enabled" ? Json(text) : parameter_of(type, key).from_text(text);
+}
 
 Json parse_chain_text(std::string_view text) {
     Scanner scanner(text);

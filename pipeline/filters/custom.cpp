@@ -25,7 +25,7 @@ Signal argument(const std::string& name, Picture picture, const Signal& value, c
         return value.live(along(value.size(), name == "width" ? Axis::x : Axis::y));
     }
     if (name == "frame") {
-        return call({"filters/basics.cl", "frame_number"}, value, {}, {});
+        return call({"filters/basics.cl", "frame_number"}, value, {}, {.follows_time = true});
     }
     return name == "luma" ? picture.luma() : value.live(filter.number(name));
 }

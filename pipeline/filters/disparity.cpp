@@ -7,7 +7,7 @@
 namespace vidweir {
 namespace {
 
-constexpr std::string_view file = "filters/disparity.cl";
+constexpr std::string_view disparity_file = "filters/disparity.cl";
 /// As the kernel has them.
 constexpr Size tile{64, 32};
 
@@ -28,17 +28,17 @@ void disparity(Picture& picture, const Filter& filter) {
         const Size wider{size.width + window - 1 + lead, size.height + window - 1};
         const Signal half = luma.region(start, 0, size).region(-window / 2 - lead, -window / 2, wider, Border::reflect);
         const SheetId sheet = graph.add_sheet({wider});
-        run({file, "store_levels"}, half,
+        run({disparity_file, "store_levels"}, half,
             {half, half.live((-0.25 - offset) / gain), half.live((1.25 - offset) / gain), half.live(scale)}, {{sheet}});
         return sheet;
     };
     const SheetId best = graph.add_sheet({size, Sample::single, Sheet::Kind::cleared});
-    run({file, "match_tile"},
+    run({disparity_file, "match_tile"},
         {graph, {range, divide_up(size.width, tile.width) * divide_up(size.height, tile.height)}, 0}, {},
         {.sheets = {best, levels_of(0, 0), levels_of(picture.size().width - size.width, range - 1)},
          .cost = tile.width * tile.height});
     const Signal grid(graph, size, 0);
-    picture.become_grey(call({file, "best_disparity"}, grid, {grid.live(range)}, {{best}}));
+    picture.become_grey(call({disparity_file, "best_disparity"}, grid, {grid.live(range)}, {{best}}));
     picture.alpha.reset();
 }
 

@@ -5,7 +5,7 @@
 namespace vidweir {
 namespace {
 
-constexpr std::string_view file = "filters/edges.cl";
+constexpr std::string_view edges_file = "filters/edges.cl";
 
 // Differences do not see an offset, so both filters work on the samples as they are and scale afterwards.
 
@@ -13,14 +13,16 @@ void laplacian(Picture& picture, const Filter& filter) {
     const auto [node, gain, offset] = picture.luma().scaled();
     const Signal luma(picture.luma().graph(), node);
     const double threshold = filter.has("threshold") ? filter.number("threshold") / gain : -1;
-    picture.become_grey(call({file, "laplacian"}, {luma, luma.at(-1, 0), luma.at(1, 0), luma.at(0, -1), luma.at(0, 1),
-                                                   luma.live(threshold), luma.constant(1 / gain)}) *
-                        gain);
+    picture.become_grey(
+        call({edges_file, "laplacian"}, {luma, luma.at(-1, 0), luma.at(1, 0), luma.at(0, -1), luma.at(0, 1),
+                                         luma.live(threshold), luma.constant(1 / gain)}) *
+        gain);
 }
 
 void sobel(Picture& picture, const Filter& filter) {
     const auto [across, down, gain] = Gradient(picture.luma());
-    picture.become_grey(call({file, "gradient_length"}, {across, down, across.live(filter.number("gain") * gain)}));
+    picture.become_grey(
+        call({edges_file, "gradient_length"}, {across, down, across.live(filter.number("gain") * gain)}));
 }
 
 }  // namespace

@@ -11,7 +11,7 @@
 namespace vidweir {
 namespace {
 
-constexpr std::string_view file = "filters/eyes.cl";
+constexpr std::string_view eyes_file = "filters/eyes.cl";
 
 /// `direction` is a gradient's unit vector and its length.
 Signal symmetry_at(int radius, const std::array<Signal, 3>& direction, double alpha) {
@@ -21,11 +21,12 @@ Signal symmetry_at(int radius, const std::array<Signal, 3>& direction, double al
     const double scale = std::ldexp(1.0, 31 - count_bits) / (1.5 * most_votes);
     const Signal& grid = direction[0];
     const SheetId votes = grid.graph().add_sheet({grid.size(), Sample::single, Sheet::Kind::cleared});
-    run({file, "cast_votes"}, grid, {direction[0], direction[1], direction[2], grid.live(radius), grid.live(scale)},
+    run({eyes_file, "cast_votes"}, grid,
+        {direction[0], direction[1], direction[2], grid.live(radius), grid.live(scale)},
         {.sheets = {votes}, .numbers = {count_bits}, .cost = 20});
     const double kappa = radius == 1 ? 8 : 9.9;
     const Signal symmetry =
-        call({file, "count_votes"}, grid, {grid.live(1 / kappa), grid.live(1 / scale), grid.live(alpha)},
+        call({eyes_file, "count_votes"}, grid, {grid.live(1 / kappa), grid.live(1 / scale), grid.live(alpha)},
              {{votes}, {count_bits}});
     // All the blurs in one stage would be more than a GPU's registers hold.
     return gaussian_blur({symmetry}, radius / 4.0, Border::reflect).across_passes();
@@ -33,8 +34,8 @@ Signal symmetry_at(int radius, const std::array<Signal, 3>& direction, double al
 
 void radial_symmetry(Picture& picture, const Filter& filter) {
     const Gradient gradient(picture.luma());
-    const auto direction =
-        call_for_three({file, "direction_of"}, {gradient.across, gradient.down, gradient.across.live(gradient.gain)});
+    const auto direction = call_for_three({eyes_file, "direction_of"},
+                                          {gradient.across, gradient.down, gradient.across.live(gradient.gain)});
     const Json radii = filter.values.at("radii").flatten();
     Signal symmetry = direction[0].constant(0);
     for (const Json& radius : radii) {
@@ -43,12 +44,12 @@ void radial_symmetry(Picture& picture, const Filter& filter) {
     const bool shows_map = filter.text("view") == "map";
     symmetry = shows_map ? symmetry.across_passes() : symmetry;
     const Census census(picture.graph(), picture.size(), 2);
-    run({file, "note_peaks"}, symmetry, {symmetry}, {{census.rows}});
+    run({eyes_file, "note_peaks"}, symmetry, {symmetry}, {{census.rows}});
     const SheetId report = begin_report(picture, 6);
-    run({file, "settle_peaks"}, once(picture), {}, {{report, census.fold()}});
+    run({eyes_file, "settle_peaks"}, once(picture), {}, {{report, census.fold()}});
     picture.dark_point = {report, picture.from_source, picture.warps};
     if (shows_map) {
-        picture.become_grey(call({file, "shown_about_grey"}, symmetry, {symmetry}, {{report}}));
+        picture.become_grey(call({eyes_file, "shown_about_grey"}, symmetry, {symmetry}, {{report}}));
     }
     mark_points(picture, filter, 2, 8);
 }
@@ -89,7 +90,7 @@ void starburst(Picture& picture, const Filter& filter) {
     const Stored luma = in_memory(picture.luma());
     const int count = filter.integer("rays");
     const Signal rays(picture.graph(), {count, 1}, 0);
-    run({file, "follow_rays"}, rays, {rays.live(filter.number("threshold") / luma.gain)},
+    run({eyes_file, "follow_rays"}, rays, {rays.live(filter.number("threshold") / luma.gain)},
         {{begin_report(picture, 3 * count), luma.sheet, seed_for(picture, filter)}, {filter.integer("length")}});
     mark_points(picture, filter, count, 1);
 }

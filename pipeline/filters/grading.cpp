@@ -12,7 +12,7 @@
 namespace vidweir {
 namespace {
 
-constexpr std::string_view file = "filters/grading.cl";
+constexpr std::string_view grading_file = "filters/grading.cl";
 
 void lut(Picture& picture, const Filter& filter) {
     constexpr double video_black = 64 / 1023.0;
@@ -26,13 +26,13 @@ void lut(Picture& picture, const Filter& filter) {
         for (size_t index = 0; index < 3; ++index) {
             rgb[index] = tables.takes_video_range ? rgb[index] * video_span + video_black : rgb[index];
             if (tables.curves.size > 0) {
-                rgb[index] = call({file, "along_curve"}, rgb[index], {position(tables.curves, index)},
+                rgb[index] = call({grading_file, "along_curve"}, rgb[index], {position(tables.curves, index)},
                                   {{table_of(picture.graph(), tables.curve_values.at(index))}});
             }
         }
         std::array result{rgb[0], rgb[1], rgb[2]};
         if (tables.cube.size > 0) {
-            result = call_for_three({file, "within_cube"},
+            result = call_for_three({grading_file, "within_cube"},
                                     {position(tables.cube, 0), position(tables.cube, 1), position(tables.cube, 2)},
                                     Extras{{table_of(picture.graph(), tables.cube_values)}, {tables.cube.size}});
         }
@@ -49,9 +49,10 @@ void chromakey(Picture& picture, const Filter& filter) {
     const Colour key = colour_named(filter.text("color")).value();
     Channel alpha = yuv.colours[1];
     const Signal& u = alpha.signal;
-    alpha.signal = call({file, "unkeyed"}, {u, yuv.colours[2].signal, u.live(Palette(yuv).value(1, key)),
-                                            u.live(Palette(yuv).value(2, key)), u.live(filter.number("similarity")),
-                                            u.live(1 / std::max(filter.number("blend"), 1e-6))});
+    alpha.signal =
+        call({grading_file, "unkeyed"},
+             {u, yuv.colours[2].signal, u.live(Palette(yuv).value(1, key)), u.live(Palette(yuv).value(2, key)),
+              u.live(filter.number("similarity")), u.live(1 / std::max(filter.number("blend"), 1e-6))});
     alpha = regrid(alpha, {}, {}, picture.size(), ChromaUpsampling::bilinear);
     picture.alpha = {picture.alpha ? call(basics::product, {picture.alpha->signal, alpha.signal}) : alpha.signal};
     const Colour behind = colour_named(filter.text("background")).value();
@@ -80,14 +81,15 @@ void normalize(Picture& picture, const Filter& filter) {
         }
     }
     const Census census(graph, ends[0].size(), 2);
-    run({file, "note_extremes"}, ends[0], ends, {.sheets = {census.rows}, .cost = rows});
+    run({grading_file, "note_extremes"}, ends[0], ends, {.sheets = {census.rows}, .cost = rows});
     const SheetId range = graph.add_sheet({{6, 1}, Sample::single, Sheet::Kind::lasting});
     const Signal once(graph, {1, 1}, 0);
-    run({file, "settle_range"}, once, {once.live(filter.number("smoothing"))}, {{range, census.fold()}});
+    run({grading_file, "settle_range"}, once, {once.live(filter.number("smoothing"))}, {{range, census.fold()}});
     for (Channel& channel : picture.tones()) {
         const auto [node, gain, offset] = channel.signal.scaled();
         const Signal source(graph, node);
-        channel.signal = call({file, "stretched"}, source, {source, source.live(gain), source.live(offset)}, {{range}});
+        channel.signal =
+            call({grading_file, "stretched"}, source, {source, source.live(gain), source.live(offset)}, {{range}});
     }
     picture.measured = range;
 }

@@ -7,7 +7,7 @@
 namespace vidweir {
 namespace {
 
-constexpr std::string_view file = "filters/hdr.cl";
+constexpr std::string_view hdr_file = "filters/hdr.cl";
 /// In cd/m², as BT.2408 has it. The snippets count light in these.
 constexpr double white = 203;
 
@@ -35,12 +35,12 @@ void map_tones(Picture& picture, double peak) {
     const bool is_pq = picture.transfer == Transfer::pq;
     through_rgb(picture, [&](const std::vector<Signal>& rgb) {
         std::vector<Signal> arguments =
-            in_primaries(to_bt709, call_for_three({file, is_pq ? "light_from_pq" : "light_from_hlg"}, rgb));
+            in_primaries(to_bt709, call_for_three({hdr_file, is_pq ? "light_from_pq" : "light_from_hlg"}, rgb));
         const double brightest = pq_of(is_pq ? peak : 1000);
         arguments.push_back(rgb[0].live(brightest));
         arguments.push_back(rgb[0].live(pq_of(white) / brightest));
         picture.matrix = Matrix::bt709;
-        return call_for_three({file, "tone_mapped"}, arguments);
+        return call_for_three({hdr_file, "tone_mapped"}, arguments);
     });
 }
 
@@ -61,8 +61,8 @@ void change_transfer(Picture& picture, Transfer target, double peak) {
     if (picture.transfer != target && target != Transfer::sdr) {
         through_rgb(picture, [&](const std::vector<Signal>& rgb) {
             picture.matrix = Matrix::bt2020;
-            return call_for_three({file, target == Transfer::pq ? "pq_from_light" : "hlg_from_light"},
-                                  in_primaries(to_bt2020, call_for_three({file, "light_from_sdr"}, rgb)));
+            return call_for_three({hdr_file, target == Transfer::pq ? "pq_from_light" : "hlg_from_light"},
+                                  in_primaries(to_bt2020, call_for_three({hdr_file, "light_from_sdr"}, rgb)));
         });
     }
     picture.transfer = target;

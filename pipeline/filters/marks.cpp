@@ -1,6 +1,5 @@
 #include <atomic>
 
-#include "pipeline/filters/assets.hpp"
 #include "pipeline/filters/caption.hpp"
 #include "pipeline/filters/catalogue.hpp"
 #include "pipeline/filters/font.hpp"
@@ -113,7 +112,7 @@ std::vector<FilterType> mark_filters() {
          .apply = overlay,
          .example = "overlay=config/filters/logo.png:24:24:anchor=bottom-right",
          .known_as = {"movie", "logo", "watermark"},
-         .load = [](const Filter& filter) { return asset_from_file(filter.text("file"), bitmap_reader()); }},
+         .load = [](const Filter& filter) { return bitmap_reader().load()(filter.text("file")); }},
     };
 }
 

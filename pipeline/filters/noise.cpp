@@ -37,7 +37,7 @@ void noise(Picture& picture, const Filter& filter) {
         const Signal source(picture.graph(), node);
         channel.signal =
             call({"filters/noise.cl", "with_noise"}, source, {source, source.live(filter.number("amount") / gain)},
-                 {{numbers}, {filter.integer("seed"), index++}}) *
+                 {.sheets = {numbers}, .numbers = {filter.integer("seed"), index++}, .follows_time = true}) *
                 gain +
             offset;
     }

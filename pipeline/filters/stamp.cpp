@@ -5,7 +5,7 @@
 namespace vidweir {
 namespace {
 
-constexpr std::string_view file = "filters/stamps.cl";
+constexpr std::string_view stamp_file = "filters/stamps.cl";
 /// Clear samples on both sides, so that any vector that meets the area lies within the stencil.
 constexpr int margin = 16;
 
@@ -96,7 +96,7 @@ Extras Stencil::extras_for(Graph& graph, std::function<bool(Stencil&)> renew) co
 Signal Stencil::lay_on(const Signal& signal, std::function<bool(Stencil&)> renew) const {
     const auto [node, gain, offset] = signal.scaled();
     const Signal under(signal.graph(), node);
-    return call({file, "stamped"}, under, {under, under.live(1 / gain), under.live(offset / gain)},
+    return call({stamp_file, "stamped"}, under, {under, under.live(1 / gain), under.live(offset / gain)},
                 extras_for(signal.graph(), std::move(renew))) *
                gain +
            offset;
@@ -105,7 +105,7 @@ Signal Stencil::lay_on(const Signal& signal, std::function<bool(Stencil&)> renew
 Signal Stencil::lay_on(const Signal& signal, const Signal& ink) const {
     const auto [node, gain, offset] = signal.scaled();
     const Signal under(signal.graph(), node);
-    return call({file, "covered"}, under, {under, (ink - offset) / gain}, extras_for(signal.graph(), {})) * gain +
+    return call({stamp_file, "covered"}, under, {under, (ink - offset) / gain}, extras_for(signal.graph(), {})) * gain +
            offset;
 }
 

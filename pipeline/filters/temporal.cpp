@@ -5,7 +5,7 @@
 namespace vidweir {
 namespace {
 
-constexpr std::string_view file = "filters/temporal.cl";
+constexpr std::string_view temporal_file = "filters/temporal.cl";
 
 Signal denoised(const Signal& signal, double spatial, double temporal) {
     const auto [node, gain, offset] = signal.scaled();
@@ -16,7 +16,7 @@ Signal denoised(const Signal& signal, double spatial, double temporal) {
         return source.live(gain * gain / std::max(limit * limit, 1e-12));
     };
     const Signal smooth =
-        call({file, "mean_of_alike"},
+        call({temporal_file, "mean_of_alike"},
              {source, strictness(spatial * 0.28), source.at(-1, -1), source.at(0, -1), source.at(1, -1),
               source.at(-1, 0), source.at(1, 0), source.at(-1, 1), source.at(0, 1), source.at(1, 1)});
     // Sixteen bits hold -0.5 to 1.5 finely enough, in half the memory of floats.
@@ -24,7 +24,8 @@ Signal denoised(const Signal& signal, double spatial, double temporal) {
     const SheetId memory = graph.add_sheet({signal.size(), Sample::word, Sheet::Kind::alternating});
     const Signal before = (load(graph, memory) / unit - 0.5 - offset) / gain;
     Signal result =
-        call({file, "settled_with"}, source, {smooth, before, strictness(temporal * 0.12)}, {}) * gain + offset;
+        call({temporal_file, "settled_with"}, source, {smooth, before, strictness(temporal * 0.12)}, {}) * gain +
+        offset;
     store((result + 0.5) * unit + 0.5, memory);
     return result;
 }
@@ -38,7 +39,7 @@ void deinterlace(Picture& picture, Fields assumed) {
     for (Channel* channel : picture.channels()) {
         channel->signal = channel->signal.unscaled([&](const Signal& now) {
             const Signal before = frame_before(now);
-            return call({file, "deinterlaced"}, now,
+            return call({temporal_file, "deinterlaced"}, now,
                         {now, now.at(0, -1), now.at(0, 1), now.at(0, -3), now.at(0, 3), before, before.at(0, -1),
                          before.at(0, 1)},
                         {{}, {now.size().height, static_cast<int>(assumed)}});

@@ -10,7 +10,7 @@
 namespace vidweir {
 namespace {
 
-constexpr std::string_view file = "filters/tracking.cl";
+constexpr std::string_view tracking_file = "filters/tracking.cl";
 
 /// Luma, or 1 less the root mean square of the differences from a colour.
 Signal brightness_for(const Filter& filter, Picture picture) {
@@ -23,16 +23,16 @@ Signal brightness_for(const Filter& filter, Picture picture) {
         differences.push_back(channel.signal - channel.signal.live(Palette(picture).value(
                                                    differences.size(), colour_named(filter.text("color")).value())));
     }
-    return call({file, "likeness_of_colour"}, differences);
+    return call({tracking_file, "likeness_of_colour"}, differences);
 }
 
 void spot(Picture& picture, const Filter& filter) {
     const auto [node, gain, offset] = brightness_for(filter, picture).scaled();
     const Signal brightness(picture.graph(), node);
     const Census census(picture.graph(), picture.size(), 2);
-    run({file, "count_bright"}, brightness, {brightness, brightness.live((filter.number("threshold") - offset) / gain)},
-        {{census.rows}});
-    run({file, "settle_spot"}, once(picture), {},
+    run({tracking_file, "count_bright"}, brightness,
+        {brightness, brightness.live((filter.number("threshold") - offset) / gain)}, {{census.rows}});
+    run({tracking_file, "settle_spot"}, once(picture), {},
         {{begin_report(picture, 6), census.fold()},
          {filter.integer("min_pixels"), picture.size().width, picture.size().height}});
     mark_points(picture, filter, 1, 8);
@@ -62,9 +62,9 @@ void motion(Picture& picture, const Filter& filter) {
     const Signal luma = Signal(graph, node).region(x, y, size);
     const SheetId before = graph.add_sheet({size, exact_sample_for(picture.luma()), Sheet::Kind::lasting});
     const Census census(graph, size, 3);
-    run({file, "count_changed"}, luma, {luma, luma.live(filter.number("threshold") / gain)},
+    run({tracking_file, "count_changed"}, luma, {luma, luma.live(filter.number("threshold") / gain)},
         {.sheets = {census.rows, before}, .written = 2});
-    run({file, "settle_motion"}, once(picture), {},
+    run({tracking_file, "settle_motion"}, once(picture), {},
         {{begin_report(picture, 7), census.fold()}, {filter.integer("min_pixels"), x, y, size.width, size.height}});
     mark_points(picture, filter, 2, 0);
 }
@@ -84,7 +84,7 @@ Signal cornerness(const Picture& picture) {
         const Signal column(own.graph(), (own.at(0, -1) + own + own.at(0, 1)).node());
         return column.at(-1, 0) + column + column.at(1, 0);
     };
-    return call({file, "harris"},
+    return call({tracking_file, "harris"},
                 {summed(gradient.across, gradient.across), summed(gradient.down, gradient.down),
                  summed(gradient.across, gradient.down), gradient.across.live(std::pow(gradient.gain, 4))});
 }
@@ -100,15 +100,15 @@ void corners(Picture& picture, const Filter& filter) {
     const SheetId peaks = graph.add_sheet({{divide_up(size.width, 3) * divide_up(size.height, 3), 2}});
     const SheetId tally = graph.add_sheet({{3, 1}, Sample::single, Sheet::Kind::cleared});
     const Signal quality = score.live(filter.number("quality"));
-    run({file, "list_peaks"}, score,
+    run({tracking_file, "list_peaks"}, score,
         {score, score.at(-1, 0), score.at(-2, 0), most(row.at(0, -1), row.at(0, -2)),
          most(row, most(row.at(0, 1), row.at(0, 2))), quality},
         {.sheets = {peaks, tally}, .numbers = {size.height}, .written = 2});
     const Signal rankers(graph, {64, 128}, 0);
     const SheetId kept = graph.add_sheet({graph.sheet(peaks).size});
-    run({file, "prune_peaks"}, rankers, {rankers.live(filter.number("quality"))},
+    run({tracking_file, "prune_peaks"}, rankers, {rankers.live(filter.number("quality"))},
         {.sheets = {kept, tally, peaks}, .numbers = {64 * 128}, .written = 2});
-    run({file, "rank_peaks"}, rankers, {},
+    run({tracking_file, "rank_peaks"}, rankers, {},
         {.sheets = {begin_report(picture, 3 * filter.integer("count")), kept, tally},
          .numbers = {64 * 128},
          .cost = 32});

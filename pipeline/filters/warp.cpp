@@ -11,7 +11,7 @@
 namespace vidweir {
 namespace {
 
-constexpr std::string_view file = "filters/warps.cl";
+constexpr std::string_view warp_file = "filters/warps.cl";
 constexpr double degree = std::numbers::pi / 180;
 
 /// The x and y of the sample that each of a channel's shows, and how far that is within the picture.
@@ -38,9 +38,10 @@ std::vector<Signal> sample_positions(const Channel& channel, Size picture,
     const Signal y = in_samples(source.y, channel.y);
     const auto middle = [&](int length, Grid it) { return x.live((length / 2.0 - first(it)) / it.spacing); };
     const auto half = [&](int length, Grid it) { return x.live(length / 2.0 / it.spacing); };
-    return {x, y,
-            call({file, "depth_within"}, {x, y, middle(picture.width, channel.x), middle(picture.height, channel.y),
-                                          half(picture.width, channel.x), half(picture.height, channel.y)})};
+    return {
+        x, y,
+        call({warp_file, "depth_within"}, {x, y, middle(picture.width, channel.x), middle(picture.height, channel.y),
+                                           half(picture.width, channel.x), half(picture.height, channel.y)})};
 }
 
 void perspective(Picture& picture, const Filter& filter) {
@@ -64,8 +65,9 @@ void perspective(Picture& picture, const Filter& filter) {
         const auto blend = [&](double first, double second, double third) {
             return at.weighed((second * at_right - first) / width, (third * at_below - first) / height, first);
         };
-        const auto source = call_for_three({file, "projected"}, {blend(origin.x, right.x, below.x),
-                                                                 blend(origin.y, right.y, below.y), blend(1, 1, 1)});
+        const auto source =
+            call_for_three({warp_file, "projected"},
+                           {blend(origin.x, right.x, below.x), blend(origin.y, right.y, below.y), blend(1, 1, 1)});
         return Positions{source[0], source[1]};
     });
     picture.is_warped_by_pixels = true;
@@ -95,7 +97,7 @@ void lens(Picture& picture, const Filter& filter) {
         };
         if (!filter.has("fov")) {
             const double unit = std::hypot(centre.x * shape, centre.y);
-            return from_centre(call_for_three({file, "radially_moved"},
+            return from_centre(call_for_three({warp_file, "radially_moved"},
                                               {at.weighed(shape / unit, 0, -centre.x * shape / unit),
                                                at.weighed(0, 1 / unit, -centre.y / unit),
                                                at.x.live(filter.number("k1")), at.x.live(filter.number("k2"))}),
@@ -107,7 +109,7 @@ void lens(Picture& picture, const Filter& filter) {
         const auto corner = turned({-centre.x * shape / focal, -centre.y / focal, 1}, filter);
         const auto ray = [&](size_t axis) { return at.weighed(across.at(axis), down.at(axis), corner.at(axis)); };
         const double diameter = 2 * std::min(centre.x * shape, centre.y) * filter.number("diameter");
-        return from_centre(call_for_three({file, "through_fisheye"}, {ray(0), ray(1), ray(2)}),
+        return from_centre(call_for_three({warp_file, "through_fisheye"}, {ray(0), ray(1), ray(2)}),
                            diameter / (filter.number("fov") * degree));
     });
 }
@@ -137,7 +139,7 @@ std::vector<Parameter> corner_parameters() {
 }  // namespace
 
 Signal Positions::weighed(double across, double down, double constant) const {
-    return call({file, "weigh_position"}, {x, y, x.live(across), x.live(down), x.live(constant)});
+    return call({warp_file, "weigh_position"}, {x, y, x.live(across), x.live(down), x.live(constant)});
 }
 
 void warp(Picture& picture, bool is_costly, const std::function<Positions(const Positions&)>& source_of) {
@@ -151,7 +153,7 @@ void warp(Picture& picture, bool is_costly, const std::function<Positions(const 
             arguments = sample_positions(*channel, size, source_of, is_costly);
         }
         const Stored source = in_memory(channel->signal);
-        channel->signal = source.decode(call({file, "sampled"}, grid,
+        channel->signal = source.decode(call({warp_file, "sampled"}, grid,
                                              {arguments[0], arguments[1], arguments[2], grid.live(source.encode(0))},
                                              {{source.sheet}}));
     }

@@ -5,7 +5,7 @@
 namespace vidweir {
 namespace {
 
-constexpr std::string_view file = "filters/wavelets.cl";
+constexpr std::string_view wavelets_file = "filters/wavelets.cl";
 
 /// Bit 0 says that a band is the difference across, and bit 1 that it is the difference down.
 enum Band : uint8_t { ll, lh, hl, hh, all };
@@ -17,8 +17,8 @@ struct Level {
     /// In samples, with `zero` added to details. For `all`, the four lie side by side at the level's own size.
     [[nodiscard]] Signal band(Band which, double zero) const {
         const Signal grid(graph, which == all ? size : Size{divide_up(size.width, 2), divide_up(size.height, 2)}, 0);
-        return call({file, which == all ? "haar_bands" : "haar_band"}, grid, {grid.live(zero), grid.constant(which)},
-                    {{stored.sheet}});
+        return call({wavelets_file, which == all ? "haar_bands" : "haar_band"}, grid,
+                    {grid.live(zero), grid.constant(which)}, {{stored.sheet}});
     }
     [[nodiscard]] Level coarser() const { return Level(stored.decode(band(ll, 0))); }
 
@@ -38,7 +38,7 @@ Signal decomposed(const Level& level, int levels, Band which, double zero) {
     const Level coarser = level.coarser();
     const Stored corner = in_memory(decomposed(coarser, levels - 1, all, zero));
     return level.stored.decode(
-        call({file, "with_corner"}, own, {own}, {{corner.sheet}, {}, Rectangle{0, 0, coarser.size}}));
+        call({wavelets_file, "with_corner"}, own, {own}, {{corner.sheet}, {}, Rectangle{0, 0, coarser.size}}));
 }
 
 void haar(Picture& picture, const Filter& filter) {
@@ -61,7 +61,7 @@ Signal shrunk(const Level& level, int levels, double threshold) {
     const Signal mean = levels > 1 ? shrunk(level.coarser(), levels - 1, threshold).across_passes() : level.band(ll, 0);
     const auto detail = [&](Band which) {
         const Signal band = level.band(which, 0);
-        return call({file, "soft_threshold"}, {band, band.live(threshold / level.stored.gain)});
+        return call({wavelets_file, "soft_threshold"}, {band, band.live(threshold / level.stored.gain)});
     };
     const auto doubled = [&](const Signal& half, Axis axis) {
         return half.resampled(axis, std::make_shared<Resampler>(along(level.size, axis), Placement{2, -1, 4},
@@ -69,7 +69,7 @@ Signal shrunk(const Level& level, int levels, double threshold) {
     };
     const auto woven = [&](const Signal& sum, const Signal& difference, Axis axis) {
         const Signal wide = doubled(sum, axis);
-        return call({file, "with_alternating"}, {wide, doubled(difference, axis), wide.coordinate(axis)});
+        return call({wavelets_file, "with_alternating"}, {wide, doubled(difference, axis), wide.coordinate(axis)});
     };
     return woven(woven(mean, detail(lh), Axis::x), woven(detail(hl), detail(hh), Axis::x), Axis::y);
 }

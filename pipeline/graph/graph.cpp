@@ -4,6 +4,19 @@
 
 namespace vidweir {
 
+Span Span::within(int size, Border border) const {
+    Span needed{std::max(begin, 0), std::min(end, size)};
+    for (const Span beyond : {Span{begin, std::min(end, 0)}, {std::max(begin, size), end}}) {
+        for (int position = beyond.begin; position < beyond.end; ++position) {
+            // A row is extended on the side whose edge was computed.
+            const int edge = position < 0 ? 0 : size - 1;
+            const int source = inside(position, size, border);
+            needed = needed.joined({std::min(edge, source), std::max(edge, source) + 1});
+        }
+    }
+    return needed;
+}
+
 std::optional<Axis> Node::moves_along() const {
     if (const auto* shift = as<operation::Shift>()) {
         return shift->axis;
@@ -39,8 +52,8 @@ Span Node::columns_read(Span columns) const {
     if (as<operation::Interleave>() != nullptr) {
         return {columns.begin / 2, divide_up(columns.end, 2)};
     }
-    if (as<operation::Decimate>() != nullptr) {
-        return {2 * columns.begin, 2 * columns.end - 1};
+    if (const auto* decimate = as<operation::Decimate>()) {
+        return {2 * columns.begin + decimate->phase, 2 * columns.end - 1 + decimate->phase};
     }
     if (moves_along() != Axis::x) {
         return columns;
@@ -56,6 +69,21 @@ Span Node::columns_read(Span columns) const {
         read = read.joined({resampler.first(x) + resampler.taps() - padded, resampler.first(x) + padded});
     }
     return read;
+}
+
+Span Node::rows_read(Span rows, int height) const {
+    if (moves_along() != Axis::y) {
+        return rows;
+    }
+    if (const auto* shift = as<operation::Shift>()) {
+        return Span{rows.begin + shift->offset, rows.end + shift->offset}.within(height, shift->border);
+    }
+    const Resampler& resampler = *as<operation::Resample>()->resampler;
+    Span read;
+    for (int y = rows.begin; y < rows.end; ++y) {
+        read = read.joined({resampler.first(y), resampler.first(y) + resampler.taps()});
+    }
+    return read.within(height, resampler.border());
 }
 
 NodeId Graph::add(Operation operation, std::vector<NodeId> inputs, Size size) {

@@ -37,6 +37,11 @@ struct Span {
         }
         return {std::min(begin, other.begin), std::max(end, other.end)};
     }
+
+    [[nodiscard]] bool meets(Span other) const { return std::max(begin, other.begin) < std::min(end, other.end); }
+
+    /// What it needs of [0, size), if it reaches into the borders.
+    [[nodiscard]] Span within(int size, Border border) const;
 };
 
 /// Kernels take a resampler's taps in groups of this many, padded with weights of 0.
@@ -61,6 +66,8 @@ struct Extras {
     int written = 1;
     /// The work for one position, where a simple filter's is 1.
     int cost = 1;
+    /// Whether its result differs from frame to frame, although no input and no sheet does.
+    bool follows_time = false;
 };
 
 /// What a node computes at each position from its inputs.
@@ -125,8 +132,10 @@ struct Resample {
 };
 /// Column 2n is column n of the first input, and column 2n + 1 is that of the second.
 struct Interleave {};
-/// Column n is column 2n of the input.
-struct Decimate {};
+/// Column n is column 2n + phase of the input.
+struct Decimate {
+    int phase = 0;
+};
 
 }  // namespace operation
 
@@ -164,6 +173,8 @@ struct Node {
     [[nodiscard]] std::optional<Axis> moves_along() const;
     /// The columns of its inputs that these columns of it need, which may lie beyond their edges.
     [[nodiscard]] Span columns_read(Span columns) const;
+    /// The same for rows, of an input that has `height` of them.
+    [[nodiscard]] Span rows_read(Span rows, int height) const;
 };
 
 /// The arithmetic of a whole chain, with nothing about how it is scheduled. Inputs precede their readers.

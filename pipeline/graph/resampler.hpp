@@ -43,6 +43,8 @@ public:
     [[nodiscard]] int first(int output) const;
     [[nodiscard]] std::span<const float> weights(int output) const;
 
+    bool operator==(const Resampler&) const = default;
+
 private:
     int size_;
     int taps_ = 0;

@@ -45,6 +45,15 @@ std::optional<Signal> resample_columns_in_phases(const Signal& source, const Res
         const NodeId odd = weighted_run(source, resampler, 1, length).node();
         return Signal(graph, graph.add(operation::Interleave{}, {even, odd}, size));
     }
+    if (resampler.advance() == 2 && resampler.first(0) == 0 && resampler.taps() == 2 &&
+        source.size().width == 2 * size.width) {
+        // Pairs that do not overlap are parted in registers, so that no row need be kept.
+        const NodeId pairs = source.node();
+        const auto part = [&](int phase) {
+            return Signal(graph, graph.add(operation::Decimate{phase}, {pairs}, size)) * resampler.weights(0)[phase];
+        };
+        return Signal(graph, (part(0) + part(1)).node());
+    }
     if (resampler.advance() == 2) {
         return weighted_run(source, resampler, 0, 2 * size.width - 1).unscaled([&](const Signal& run) {
             return Signal(graph, graph.add(operation::Decimate{}, {run.node()}, size));

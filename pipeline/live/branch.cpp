@@ -109,7 +109,9 @@ void Branch::encode(Delivery& delivery) {
         layout_ = std::make_shared<Layout>(Layout{encoder_->track(), delivery.source->audio, next_number()});
     }
     const bool by_the_clock = !encoding_.codec_options().contains("g");
-    as_keyframe = as_keyframe || (by_the_clock && delivery.seconds + delivery.duration / 2 >= last_keyframe_ + 1);
+    // The next picture of a still screen is as far off as the last.
+    const double gap = std::max(delivery.duration, delivery.seconds - std::exchange(last_seconds_, delivery.seconds));
+    as_keyframe = as_keyframe || (by_the_clock && delivery.seconds + gap / 2 >= last_keyframe_ + 1);
     last_keyframe_ = as_keyframe ? delivery.seconds : last_keyframe_;
     receivers_ = {delivery.receivers.begin(), delivery.receivers.end()};
 

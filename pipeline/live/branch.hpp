@@ -76,6 +76,7 @@ private:
     std::shared_ptr<const Layout> layout_;
     std::set<std::weak_ptr<Receiver>, std::owner_less<>> receivers_;
     double last_keyframe_ = 0;
+    double last_seconds_ = 0;
     std::string last_failure_;
 
     /// Nothing stands for an end.

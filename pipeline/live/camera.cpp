@@ -11,6 +11,13 @@ namespace {
 /// Further behind than this, a file carries on from where it is, and a camera skips to its next keyframe.
 constexpr double most_lag = 1;
 
+/// Whether another program on this machine sends bare frames, when it has some.
+bool is_handed_frames(const InputSettings& input) {
+    std::error_code ignored;
+    return input.format == "rawvideo" && (is_inherited(input.url) || socket_path(input.url) ||
+                                          std::filesystem::is_fifo(local_path(input.url).value_or(""), ignored));
+}
+
 }  // namespace
 
 std::string_view name_of(State state) {
@@ -21,7 +28,7 @@ std::string_view name_of(State state) {
 bool is_local(const InputSettings& input) {
     const auto path = local_path(input.url);
     std::error_code ignored;
-    return input.format == "lavfi" || input.url.starts_with("test:") || input.url == "-" ||
+    return input.format == "lavfi" || input.url.starts_with("test:") || is_inherited(input.url) ||
            (path && std::filesystem::is_regular_file(*path, ignored));
 }
 
@@ -85,6 +92,9 @@ void Camera::run() {
             return report({State::failed, mistake.what()});
         } catch (const std::exception& failure) {
             reason = failure.what();
+            if (is_inherited(settings_.input.url) && !connection.timed_out && !stop_.is_raised()) {
+                return report({State::failed, reason});
+            }
         }
         deadline_.clear();
         if (connection.timed_out) {
@@ -101,7 +111,15 @@ void Camera::run() {
 }
 
 void Camera::read(Connection& connection) {
-    const auto allow_time = [this] { deadline_.set(later(Clock::now(), settings_.timeout_seconds)); };
+    // A sender may be long in starting, and a still screen sends nothing. Where a pipe could not be opened afresh,
+    // giving up within a frame would shift all that follow.
+    const bool is_handed = is_handed_frames(settings_.input);
+    const bool may_be_silent = is_handed && (settings_.skip_unchanged || is_inherited(settings_.input.url));
+    const auto allow_time = [&] {
+        may_be_silent || (is_handed && !connection.source)
+            ? deadline_.clear()
+            : deadline_.set(later(Clock::now(), settings_.timeout_seconds));
+    };
     allow_time();
     Input input(settings_.input, memory_, [&] {
         connection.timed_out = connection.timed_out || deadline_.has_passed();

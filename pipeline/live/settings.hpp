@@ -23,6 +23,8 @@ struct CameraSettings {
     /// Whether a file starts again at its end.
     bool loop = false;
     double timeout_seconds = 5;
+    /// Whether a picture goes out only when it differs from the one before, and once a second.
+    bool skip_unchanged = false;
 
     bool operator==(const CameraSettings&) const = default;
 };

@@ -46,6 +46,10 @@ Sink::~Sink() {
     stop();
 }
 
+bool Sink::waits_for_camera() const {
+    return is_recording() || encoding_.muxer_is("rawvideo,yuv4mpegpipe");
+}
+
 bool Sink::follows_size() const {
     return (is_recording() && settings_.segment_seconds) ||
            encoding_.muxer_is("mpegts,hls,h264,hevc,mjpeg,mpjpeg,image2,null");
@@ -202,7 +206,10 @@ void Sink::open(const Item& keyframe) {
         url = fs::absolute(*path);
     }
     // A disk that is slow is waited for, since giving up would only lose more.
-    const auto gives_up = [this] { return !is_recording() && (deadline_.has_passed() || last_chance_.has_passed()); };
+    // So is standard output, whose reader would not learn that a frame was broken off.
+    const auto gives_up = [this, can_reopen = !is_inherited(settings_.output.url)] {
+        return !is_recording() && ((can_reopen && deadline_.has_passed()) || last_chance_.has_passed());
+    };
     muxer_ = std::make_unique<Muxer>(encoding_, url, keyframe.layout->video, keyframe.layout->audio, gives_up);
     opened_for_ = keyframe.layout;
     current_ = nullptr;

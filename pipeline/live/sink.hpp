@@ -32,8 +32,10 @@ public:
     Sink& operator=(const Sink&) = delete;
 
     [[nodiscard]] const Encoding& encoding() const { return encoding_; }
-    /// Whether it makes files to keep. Those begin with the camera's first frame, not with "no signal".
+    /// Whether it makes files to keep.
     [[nodiscard]] bool is_recording() const { return recordings_.has_value(); }
+    /// Whether it begins with the camera's first frame, and not with "no signal" in a size that is a guess.
+    [[nodiscard]] bool waits_for_camera() const;
     /// Whether its receivers cope with a change of the picture's size.
     [[nodiscard]] bool follows_size() const;
 

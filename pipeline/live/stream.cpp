@@ -223,7 +223,7 @@ Stream::Due Stream::tend() {
     // A camera that is simply slow to answer at first gets a moment, and a file all the time that it needs.
     const Condition now = condition();
     const bool is_starting = now == Condition{} && pictures_ == 0;
-    const bool is_sound_file = now.reason.empty() && is_local(wiring->settings.camera.input);
+    const bool is_sound_file = now.reason.empty() && wiring->plays_a_file;
     if (is_in_use(*wiring) && now.state != State::ended && !is_sound_file) {
         due.fill = is_starting ? later(started_, 3) : clock_.fill_due(now.state == State::running);
     }
@@ -274,11 +274,31 @@ void Stream::filter(const std::shared_ptr<Wiring>& wiring, const Arrival& arriva
     }
 }
 
+void Stream::note_scene(const Wiring& wiring, const Frame& frame) {
+    // By the wall's seconds, so that a clock in the picture shows each of them.
+    const std::time_t second = std::time(nullptr);
+    const bool has_ticked = std::exchange(scene_second_, second) != second;
+    if (!wiring.settings.camera.skip_unchanged || has_ticked || !last_frame_ ||
+        (&frame != &*last_frame_ && !same_picture(frame, *last_frame_))) {
+        ++scene_;
+    }
+}
+
+bool Stream::wants(const Wiring::Route& route, double seconds) const {
+    return route.is_in_use() && route.scene != scene_ && route.branch->wants(seconds, clock_.interval());
+}
+
+bool Stream::has_shown_scene(const Wiring& wiring, double seconds) const {
+    return wiring.scene == scene_ &&
+           std::ranges::none_of(wiring.routes, [&](const auto& it) { return wants(it, seconds); });
+}
+
 void Stream::pass_on(Arrival arrival) {
     tally_.time(Step::queue, arrival.queued);
-    last_frame_ = arrival.frame;
     std::shared_ptr<Wiring> wiring =
         wiring_for({arrival.frame.format, arrival.source}, has_new_camera_.exchange(false));
+    note_scene(*wiring, arrival.frame);
+    last_frame_ = arrival.frame;
     if (!wiring->executor) {
         ++tally_.frames_dropped;
         if (Clock::now() >= clock_.fill_due(false)) {
@@ -292,6 +312,13 @@ void Stream::pass_on(Arrival arrival) {
     for (Packet& packet : arrival.audio) {
         packet = packet.shifted(clock_.offset());
     }
+    if (has_shown_scene(*wiring, seconds)) {
+        for (const Wiring::Route& route : wiring->routes) {
+            route.branch->hold_audio(arrival.audio, source_);
+        }
+        ++tally_.frames_unchanged;
+        return;
+    }
     credit_ = std::min(credit_ + share_, 2.0);
     const bool is_given_up = credit_ < 1;
     const auto is_blocked = [&](const Wiring::Route& route) {
@@ -303,6 +330,7 @@ void Stream::pass_on(Arrival arrival) {
     });
     if (counted) {
         wiring = counted;
+        wiring->scene = scene_;
         credit_ -= 1;
         filter(wiring, arrival, seconds);
     }
@@ -310,8 +338,9 @@ void Stream::pass_on(Arrival arrival) {
         if (!route.is_in_use()) {
             continue;
         }
-        const bool is_wanted = route.branch->wants(seconds, duration);
+        const bool is_wanted = wants(route, seconds);
         if (counted && last_picture_ && is_wanted && route.branch->has_room()) {
+            route.scene = scene_;
             route.branch->deliver({route.executor->submit(*last_picture_), seconds, duration, arrival.audio, source_,
                                    receivers_of(route), arrival.received});
         } else {
@@ -337,6 +366,7 @@ void Stream::stand_in(const std::shared_ptr<Wiring>& wiring, const Wiring::Route
     }
     Receivers receivers = receivers_of(route);
     if (route.branch->has_room()) {
+        route.scene = holds ? scene_ : 0;
         route.branch->deliver({holds ? route.executor->submit(*last_picture_) : PendingFrame(route.no_signal->value()),
                                seconds,
                                clock_.interval(),
@@ -347,13 +377,24 @@ void Stream::stand_in(const std::shared_ptr<Wiring>& wiring, const Wiring::Route
 }
 
 void Stream::fill_in() {
-    const std::shared_ptr<Wiring> wiring = take_wiring([](const Wiring&) { return true; });
     const double seconds = clock_.fill();
+    // A screen that is sent only when it changes is still in between.
+    if (last_frame_ && condition().state == State::running) {
+        note_scene(*current_wiring(), *last_frame_);
+    } else {
+        ++scene_;
+        scene_second_ = 0;
+    }
+    const std::shared_ptr<Wiring> wiring = take_wiring([&](const Wiring& it) { return !has_shown_scene(it, seconds); });
+    if (!wiring) {
+        return;
+    }
     for (const Wiring::Route& route : wiring->routes) {
-        if (route.is_in_use() && route.branch->wants(seconds, clock_.interval())) {
+        if (wants(route, seconds)) {
             stand_in(wiring, route, seconds);
         }
     }
+    wiring->scene = scene_;
     ++tally_.frames_filled;
 }
 

@@ -82,6 +82,11 @@ private:
     Due tend();
     void update_condition(const Wiring& wiring);
     void pass_on(Arrival arrival);
+    /// Moves on to a new scene, unless unchanged frames are skipped and nothing is new.
+    void note_scene(const Wiring& wiring, const Frame& frame);
+    [[nodiscard]] bool wants(const Wiring::Route& route, double seconds) const;
+    /// Whether this scene has been filtered, and no route is waiting for it.
+    [[nodiscard]] bool has_shown_scene(const Wiring& wiring, double seconds) const;
     /// Measures the frame, and makes its picture if anything is to have that.
     void filter(const std::shared_ptr<Wiring>& wiring, const Arrival& arrival, double seconds);
     void fill_in();
@@ -122,6 +127,9 @@ private:
     std::optional<Frame> last_frame_;
     std::optional<Frame> last_picture_;
     std::weak_ptr<Wiring> last_made_by_;
+    /// Counts what is worth a picture: each frame, or else each change and each second of the clock.
+    int64_t scene_ = 0;
+    std::time_t scene_second_ = 0;
     double credit_ = 0;
     std::string device_fault_;
 

@@ -38,6 +38,7 @@ struct Tally {
     std::atomic<int64_t> frames_in = 0;
     std::atomic<int64_t> frames_out = 0;
     std::atomic<int64_t> frames_dropped = 0;
+    std::atomic<int64_t> frames_unchanged = 0;
     std::atomic<int64_t> frames_filled = 0;
     std::atomic<int64_t> frames_damaged = 0;
     std::atomic<int64_t> reconnects = 0;

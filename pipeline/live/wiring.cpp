@@ -4,6 +4,8 @@
 
 #include "pipeline/filters/catalogue.hpp"
 #include "pipeline/filters/chain.hpp"
+#include "pipeline/live/camera.hpp"
+#include "pipeline/media/location.hpp"
 #include "pipeline/stream/converter.hpp"
 #include "pipeline/support/error.hpp"
 
@@ -16,6 +18,8 @@ public:
         : request_(request), device_(device), tally_(tally), wiring_(std::make_shared<Wiring>()) {
         wiring_->settings = request.settings;
         wiring_->feed = request.feed;
+        wiring_->plays_a_file =
+            is_local(request.settings.camera.input) && !is_inherited(request.settings.camera.input.url);
         // A new camera's size is not known yet.
         const bool is_same_camera =
             request.before != nullptr && request.before->settings.camera == request.settings.camera;
@@ -161,7 +165,7 @@ private:
         }
         if (is_real) {
             choose_format(output, make_plan(filtered_, recipe, device_->target()).output, identity);
-        } else if (!output.is_settled && output.sink->is_recording()) {
+        } else if (!output.is_settled && output.sink->waits_for_camera()) {
             // It has nothing to write yet, but a mistake in its options should be refused now.
             const VideoEncoder trial(encoding, source(), *filtered_.pixels, guess_through(filtered_, recipe));
             return;

@@ -44,16 +44,23 @@ struct Wiring {
         /// Made by the filter thread when it is first needed.
         std::shared_ptr<std::optional<Frame>> no_signal = std::make_shared<std::optional<Frame>>();
 
+        /// The filter thread's note of the last scene that it sent this way: see `Stream::scene_`.
+        mutable int64_t scene = 0;
+
         [[nodiscard]] bool is_in_use() const { return audience == nullptr || audience->size() > 0; }
     };
 
     StreamSettings settings;
     /// Nothing before the first frame; network outputs then get "no signal" in a format that is a guess.
     std::optional<Feed> feed{};
+    /// Or a pattern. Neither ever keeps the stream waiting.
+    bool plays_a_file = false;
     std::vector<Output> outputs{};
     /// After `outputs`, so that encoders finish before their sinks do.
     std::vector<Route> routes{};
     std::unique_ptr<Executor> executor{};
+    /// The same for the last that went through `executor`.
+    int64_t scene = 0;
     /// Why the stream's chain does not suit the feed.
     std::string fault{};
     /// Of encoders that sinks have left. Their pictures must be out before the new encoders' are.

@@ -138,11 +138,7 @@ Frame VideoDecoder::adopt(OwnedFrame frame, Source& source) {
     }
     const auto stored = static_cast<AVPixelFormat>(frame->format);
     const PixelFormat* known = known_format(stored);
-    VideoFormat format = format_of(*frame, known != nullptr ? *known : stand_in_for(stored));
-    if (format.pixels->family != Family::rgb) {
-        format.matrix = matrix_.value_or(format.matrix);
-        format.range = range_.value_or(format.range);
-    }
+    VideoFormat format = retagged(format_of(*frame, known != nullptr ? *known : stand_in_for(stored)), matrix_, range_);
     const Fields fields = fields_of(*frame);
     format.is_interlaced = is_interlaced_ = is_interlaced_ || fields != Fields::progressive;
     // A photo has its own, and video may have one on its keyframes only.

@@ -8,6 +8,11 @@
 #include "pipeline/media/versions.hpp"
 #include "pipeline/support/arithmetic.hpp"
 #include "pipeline/support/names.hpp"
+#include "pipeline/support/stale_socket.hpp"
+
+extern "C" {
+#include <libavutil/imgutils.h>
+}
 
 namespace vidweir {
 namespace {
@@ -78,6 +83,17 @@ void move_onto(Timeline& timeline, AVPacket& packet, AVRational base) {
     }
 }
 
+std::optional<std::string> short_raw_frame(const AVFormatContext& context, const AVPacket& packet) {
+    if ((packet.flags & AV_PKT_FLAG_CORRUPT) == 0 || std::string_view(context.iformat->name) != "rawvideo") {
+        return std::nullopt;
+    }
+    const AVCodecParameters& video = *context.streams[0]->codecpar;
+    const auto pixels = static_cast<AVPixelFormat>(video.format);
+    return fmt::format("a frame has only {} bytes, and {}x{} {} takes {} (check video_size and pixel_format)",
+                       packet.size, video.width, video.height, av_get_pix_fmt_name(pixels),
+                       av_image_get_buffer_size(pixels, video.width, video.height, 1));
+}
+
 void check_sizes(const AVFormatContext& context) {
     for (const AVStream* stream : std::span(context.streams, context.nb_streams)) {
         check_frame_size({std::max(1, stream->codecpar->width), std::max(1, stream->codecpar->height)});
@@ -121,6 +137,9 @@ void Demuxer::open(const InputSettings& settings) {
         // Whatever a server says, it cannot lead to this machine's files.
         options.set_default("protocol_whitelist", scheme + ",http,https,httpproxy,tcp,tls,udp,rtp,srtp,crypto,data");
     }
+    if (const auto path = socket_path(settings.url); path && settings.options.contains("listen")) {
+        remove_stale_socket(*path);
+    }
     if (settings.live) {
         options.set_default("analyzeduration", "700000");
         options.set_default("fpsprobesize", "0");
@@ -154,6 +173,12 @@ void Demuxer::probe(const InputSettings& settings) {
     }
     // Probing decodes frames, so a size that the header gives away is refused before it.
     check_sizes(*context_);
+    if (settings.live && av_match_name(context_->iformat->name, "rawvideo,x11grab") != 0) {
+        // All is known, and a second frame may be long in coming.
+        AVStream& stream = *context_->streams[0];
+        stream.r_frame_rate = stream.avg_frame_rate.num > 0 ? stream.avg_frame_rate : av_inv_q(stream.time_base);
+        return;
+    }
     if (const int status = avformat_find_stream_info(context_.get(), nullptr); status < 0) {
         throw Error("cannot read '{}': {}; {}", name_, failure_text(status), mend_for(status));
     }
@@ -223,6 +248,9 @@ std::optional<Packet> Demuxer::read_any() {
         const auto track = track_of_stream_.find(packet->stream_index);
         if (track == track_of_stream_.end()) {
             continue;
+        }
+        if (fault_ = short_raw_frame(*context_, *packet); fault_) {
+            return std::nullopt;
         }
         const AVRational base = context_->streams[packet->stream_index]->time_base;
         if (track->second != video_track) {

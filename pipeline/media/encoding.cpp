@@ -22,11 +22,12 @@ std::vector<std::string> names_from(const Item* (*iterate)(void**), bool (*wante
 
 /// The muxer that goes with a pipe or a protocol.
 const char* usual_muxer(const std::string& url) {
-    constexpr std::array<std::pair<std::string_view, const char*>, 7> by_start{{{"rtsp", "rtsp"},
+    constexpr std::array<std::pair<std::string_view, const char*>, 8> by_start{{{"rtsp", "rtsp"},
                                                                                 {"rtmp", "flv"},
                                                                                 {"srt:", "mpegts"},
                                                                                 {"udp:", "mpegts"},
                                                                                 {"tcp:", "mpegts"},
+                                                                                {"unix:", "mpegts"},
                                                                                 {"pipe:", "matroska"},
                                                                                 {"file:/dev/", "matroska"}}};
     const auto* found = std::ranges::find_if(by_start, [&](const auto& row) { return url.starts_with(row.first); });

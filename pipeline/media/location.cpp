@@ -10,15 +10,27 @@ std::optional<std::filesystem::path> local_path(const std::string& location) {
     }
     const size_t scheme_end = location.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789+");
     const bool is_address = scheme_end != std::string::npos && location.compare(scheme_end, 3, "://") == 0;
-    if (is_address || location == "-" || location.starts_with("pipe:")) {
+    if (is_address || is_inherited(location)) {
         return std::nullopt;
     }
     return location;
 }
 
+std::optional<std::filesystem::path> socket_path(const std::string& location) {
+    constexpr std::string_view prefix = "unix://";
+    return location.starts_with(prefix) ? std::optional(location.substr(prefix.size())) : std::nullopt;
+}
+
+bool is_inherited(const std::string& location) {
+    return location == "-" || location.starts_with("pipe:");
+}
+
 std::string ffmpeg_url(const std::string& location, bool is_output) {
     if (const auto path = local_path(location)) {
         return "file:" + path->string();
+    }
+    if (const auto path = socket_path(location)) {
+        return "unix:" + path->string();
     }
     if (location == "-") {
         return is_output ? "pipe:1" : "pipe:0";

@@ -1,5 +1,6 @@
 #include "pipeline/media/still.hpp"
 
+#include "pipeline/filters/assets.hpp"
 #include "pipeline/media/frames.hpp"
 #include "pipeline/media/input.hpp"
 #include "pipeline/support/error.hpp"
@@ -22,9 +23,7 @@ Frame first_frame(const std::string& path) {
     }
 }
 
-}  // namespace
-
-std::shared_ptr<const Asset> read_still(const std::string& path) {
+std::shared_ptr<const Asset> decode_still(const std::string& path) {
     const Frame still = first_frame(path);
     const Size size = still.format.size;
     const Frame rgba = FramePool().frame(untagged_format(pixel_format("rgba"), size));
@@ -42,6 +41,12 @@ std::shared_ptr<const Asset> read_still(const std::string& path) {
         }
     }
     return bitmap;
+}
+
+}  // namespace
+
+std::shared_ptr<const Asset> read_still(const std::string& path) {
+    return asset_from_file(path, decode_still);
 }
 
 }  // namespace vidweir

@@ -90,8 +90,15 @@ PlacedStage Assembly::place(const Stage& stage) {
     }
     std::string planes;
     for (const int plane : code.data.planes()) {
-        planes += fmt::format(", PLANE({})", plane);
+        planes += fmt::format(", {}({})", plane < first_output_plane ? "INPUT" : "OUTPUT", plane);
         plan_.touched.at(plane) = true;
+    }
+    for (const NodeId member : stage.members) {
+        for (const SheetId sheet : graph_[member].sheets()) {
+            if (sheet < first_output_plane && graph_[member].as<operation::Call>() != nullptr) {
+                plan_.read_as_sheet.at(sheet) = true;
+            }
+        }
     }
     return {&stage, fmt::format("{}(STAGE_ARGUMENTS{});", function->second, planes), append(code.data.fixed()),
             code.data.fields()};

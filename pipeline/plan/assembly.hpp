@@ -52,7 +52,7 @@ private:
     std::string code_;
 };
 
-void lay_out_strips(const Pass& pass, int workers, Assembly& assembly);
+void lay_out_strips(const Pass& pass, int workers, Assembly& assembly, std::optional<Patchwork>& patchwork);
 void lay_out_grid(const Pass& pass, Assembly& assembly);
 
 }  // namespace vidweir

@@ -1,6 +1,8 @@
 #include "pipeline/plan/column_taps.hpp"
 
+#include <array>
 #include <bit>
+#include <cmath>
 #include <map>
 
 #include "pipeline/graph/graph.hpp"
@@ -42,6 +44,34 @@ Run run_of(const Resampler& resampler, int pairing, int x, int lane) {
     return {earlier + member * pairing, first + member * tap_group};
 }
 
+/// Two 16-bit numbers as one entry of a table.
+int32_t side_by_side(int first, int second) {
+    return static_cast<int32_t>(static_cast<uint16_t>(first) | static_cast<uint32_t>(second) << 16U);
+}
+
+int window_start(const Resampler& resampler, int output) {
+    const int x = output / 4 * 4;
+    return std::min({resampler.first(x), resampler.first(x + 1), resampler.first(x + 2), resampler.first(x + 3)});
+}
+
+/// The picks, then each group's weights, for the outputs 0 to 3 and 8 to 11 from `x` on.
+void append_windows(const Resampler& resampler, int x, int bits, std::vector<int32_t>& table) {
+    const std::array outputs{x, x + 1, x + 2, x + 3, x + 8, x + 9, x + 10, x + 11};
+    for (const int output : outputs) {
+        // The positions of four bytes in a row.
+        table.push_back(0x03020100 + 0x02020202 * (resampler.first(output) - window_start(resampler, output)));
+    }
+    for (int tap = 0; tap < resampler.taps(); tap += 2) {
+        for (const int output : outputs) {
+            const auto whole = [&](int index) {
+                const float weight = index < resampler.taps() ? resampler.weights(output)[index] : 0;
+                return static_cast<int>(std::lround(std::ldexp(weight, bits)));
+            };
+            table.push_back(side_by_side(whole(tap), whole(tap + 1)));
+        }
+    }
+}
+
 }  // namespace
 
 ColumnTaps::ColumnTaps(const Resampler& resampler, int lanes)
@@ -64,6 +94,42 @@ ColumnTaps::ColumnTaps(const Resampler& resampler, int lanes)
                 weights[start->second + (tap / tap_group * lanes + place) * tap_group + tap % tap_group] =
                     std::bit_cast<int32_t>(weight);
                 ++tap;
+            }
+        }
+    }
+}
+
+bool ColumnWindows::suit(const Resampler& resampler) {
+    for (int x = 0; x < 4 * resampler.period(); ++x) {
+        if (resampler.first(x) + 2 > window_start(resampler, x) + 8) {
+            return false;
+        }
+    }
+    return true;
+}
+
+int ColumnWindows::bits_for(const Resampler& resampler) {
+    float largest = 0.99F;
+    for (int phase = 0; phase < resampler.period(); ++phase) {
+        for (const float weight : resampler.weights(phase)) {
+            largest = std::max(largest, std::abs(weight));
+        }
+    }
+    return std::ilogb(INT16_MAX / largest);
+}
+
+ColumnWindows::ColumnWindows(const Resampler& resampler) : groups(divide_up(resampler.taps(), 2)) {
+    constexpr int lanes = 32;
+    const int bits = bits_for(resampler);
+    std::map<int, int32_t> by_phase;
+    for (int next = 0; next < resampler.size() + 4 * lanes; next += lanes) {
+        const int x = std::min(next, (resampler.size() - 1) / lanes * lanes);
+        const auto [start, is_new] = by_phase.emplace(x % resampler.period(), table.size());
+        starts.push_back(start->second);
+        for (int lane = 0; lane < lanes; lane += 4) {
+            firsts.push_back(window_start(resampler, x + lane));
+            if (is_new && lane % 16 < 8) {
+                append_windows(resampler, x + lane, bits, table);
             }
         }
     }

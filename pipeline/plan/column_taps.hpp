@@ -19,4 +19,22 @@ struct ColumnTaps {
     ColumnTaps(const Resampler& resampler, int lanes);
 };
 
+/// The same for kernels/fixed/lanes.cl, where each four outputs take two taps at a time from a window of eight columns.
+struct ColumnWindows {
+    /// Pairs of taps for each output.
+    int groups = 0;
+    /// For each four outputs, where their first window starts.
+    std::vector<int32_t> firsts;
+    /// For each vector, where its picks and weights start.
+    std::vector<int32_t> starts;
+    std::vector<int32_t> table;
+
+    explicit ColumnWindows(const Resampler& resampler);
+
+    /// Whether the outputs lie close enough together.
+    static bool suit(const Resampler& resampler);
+    /// The bits after the point of its weights.
+    static int bits_for(const Resampler& resampler);
+};
+
 }  // namespace vidweir

@@ -2,12 +2,14 @@
 
 #include <cmath>
 
+#include "pipeline/plan/column_taps.hpp"
+
 namespace vidweir {
 namespace {
 
 /// As kernels/fixed/pixels.cl loads bytes.
 constexpr int loaded_point = 6;
-constexpr double largest_error = 0.2;
+constexpr double largest_error = 1.0 / 3;
 
 struct Bounds {
     double least = 0;
@@ -25,13 +27,20 @@ struct Term {
 struct Alternative {
     std::vector<Term> terms;
     double constant = 0;
+    /// If not 0, the weights have so many bits after their point, and only the finished sum is rounded.
+    int wide_bits = 0;
 
     [[nodiscard]] Bounds with_point(int point) const {
         const double step = std::ldexp(1.0, -point);
-        Bounds sum{constant, constant, std::abs(std::remainder(constant, step)), point};
+        Bounds sum{constant, constant, wide_bits > 0 ? step / 2 : std::abs(std::remainder(constant, step)), point};
         for (const auto& [value, weight] : terms) {
             sum.least += std::min(value.least * weight, value.most * weight);
             sum.most += std::max(value.least * weight, value.most * weight);
+            if (wide_bits > 0) {
+                const double slip = std::abs(std::remainder(weight, std::ldexp(1.0, -wide_bits)));
+                sum.error += std::abs(weight) * value.error + slip * std::max(-value.least, value.most);
+                continue;
+            }
             // The product is rounded, and so is the weight, to 15 bits.
             const double scaled = std::ldexp(weight, point - value.point);
             const double largest = std::ldexp(std::max(-value.least, value.most), value.point);
@@ -52,9 +61,12 @@ std::vector<Alternative> alternatives_of(const Node& node, const std::map<NodeId
         }
     } else if (const auto* resample = node.as<operation::Resample>()) {
         const Resampler& resampler = *resample->resampler;
-        const bool suits = resample->axis == Axis::y && !resampler.live() && resampler.taps() <= most_unrolled_taps;
+        const bool is_across = resample->axis == Axis::x;
+        const bool suits = !resampler.live() && resampler.taps() <= most_unrolled_taps &&
+                           (!is_across || ColumnWindows::suit(resampler));
+        const int wide_bits = is_across ? ColumnWindows::bits_for(resampler) : 0;
         for (int phase = 0; suits && phase < resampler.period(); ++phase) {
-            Alternative& own = alternatives.emplace_back();
+            Alternative& own = alternatives.emplace_back(Alternative{.terms = {}, .wide_bits = wide_bits});
             for (const float weight : resampler.weights(phase)) {
                 own.terms.push_back({known.at(node.inputs[0]), weight * resample->gain});
             }

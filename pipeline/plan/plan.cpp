@@ -2,6 +2,7 @@
 
 #include "pipeline/plan/assembly.hpp"
 #include "pipeline/plan/composition.hpp"
+#include "pipeline/plan/patches.hpp"
 #include "pipeline/plan/pixel_access.hpp"
 
 namespace vidweir {
@@ -15,12 +16,15 @@ Plan make_plan(const VideoFormat& input, const Recipe& recipe, const Target& tar
     store_picture(std::move(picture), recipe, plan);
 
     const std::vector<Pass> passes = split_into_passes(graph, target.schedule, recipe.measures_apart);
+    if (recipe.converts_patches) {
+        plan.patchwork = cut_into_cells(graph, passes, plan);
+    }
     Assembly assembly(graph, passes, plan);
     for (const Pass& pass : passes) {
         if (pass.transform) {
             assembly.place_transform(pass);
         } else if (target.schedule == Schedule::strips) {
-            lay_out_strips(pass, target.workers, assembly);
+            lay_out_strips(pass, target.workers, assembly, plan.patchwork);
         } else {
             lay_out_grid(pass, assembly);
         }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/align/aligned_allocator.hpp>
 #include "pipeline/filters/filter.hpp"
 
 namespace vidweir {
@@ -35,6 +36,8 @@ struct Recipe {
     bool square_pixels = false;
     /// Whether frames will often only be measured. That work then comes first, and shares none with the picture's.
     bool measures_apart = false;
+    /// Whether the plan should get a `Patchwork`.
+    bool converts_patches = false;
 };
 
 struct FourierShape {
@@ -98,6 +101,25 @@ struct Report {
     Extent numbers{};
 };
 
+/// The output cut into small cells, so that only those which a change of the input reaches need be made again.
+struct Patchwork {
+    /// A column or a row of cells: its pixels, and those of the input that they depend on.
+    struct Cut {
+        Span output;
+        Span input{};
+        /// For strips, where a column's spans or a row's steps are in the table.
+        int listed_at = 0;
+    };
+    std::vector<Cut> columns{};
+    std::vector<Cut> rows{};
+    /// For strips: where the table has room for a launch's header and tasks, and how many stages there are.
+    int header = 0;
+    int stages = 0;
+};
+
+/// Aligned as a device's buffers are, so that one can use them where they lie.
+using Numbers = std::vector<int32_t, boost::alignment::aligned_allocator<int32_t, 128>>;
+
 /// All that a device needs to turn frames of one format into frames of another.
 struct Plan {
     VideoFormat input;
@@ -105,7 +127,7 @@ struct Plan {
     Schedule schedule = Schedule::grid;
     /// OpenCL C. Sizes and live values are not in it but in the table.
     std::string source{};
-    std::vector<int32_t> table{};
+    Numbers table{};
     std::vector<Launch> launches{};
     /// Working memory, which must start as zeroes.
     size_t arena_bytes = 0;
@@ -115,6 +137,8 @@ struct Plan {
     std::vector<Report> reports{};
     /// Which planes the kernels read or write: the input's, then the output's.
     std::array<bool, first_internal_plane> touched{};
+    /// The input planes that snippets reach as sheets, and not row by row.
+    std::array<bool, max_planes> read_as_sheet{};
     /// How many of the launches it takes to measure a frame, and which planes those read.
     size_t measuring_launches = 0;
     std::array<bool, first_internal_plane> touched_to_measure{};
@@ -124,6 +148,8 @@ struct Plan {
     std::vector<std::vector<std::string>> passes{};
     std::vector<Station> stations{};
     std::vector<UserFile> user_files{};
+    /// Only if it was asked for, and each pixel depends on nothing but a part of the input frame.
+    std::optional<Patchwork> patchwork{};
 };
 
 /// Needs no device. Throws a UsageError if a filter does not suit the picture that reaches it.

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "pipeline/plan/call_code.hpp"
+#include "pipeline/plan/column_taps.hpp"
 #include "pipeline/plan/listing.hpp"
 
 namespace vidweir {
@@ -93,8 +94,9 @@ private:
         std::string text;
         for (int index = 0; index < count_of(data().planes()); ++index) {
             const bool is_input = data().planes()[index] < first_output_plane;
-            text += fmt::format(", global {0} plane{1}, long stride{1}", is_input ? "const uchar* restrict" : "uchar*",
-                                index);
+            text += is_input
+                        ? fmt::format(", global const uchar* restrict plane{0}, long stride{0}, long2 moved{0}", index)
+                        : fmt::format(", global uchar* plane{0}, long stride{0}", index);
         }
         return text;
     }
@@ -359,6 +361,11 @@ private:
                                                          : weigh_rows(resampler, id, place);
         }
         const std::string row = kept_row(Field::Kind::kept_read, input, place);
+        if (lanes_.is_fixed_point()) {
+            const int bits = ColumnWindows::bits_for(resampler) + lanes_.point_of(input) - lanes_.point_of(id);
+            return listing_.add(
+                fmt::format("weigh_columns({}, {}, {})", row, data().column_windows(resampler, column(place)), bits));
+        }
         const std::string weights = data().column_weights(resampler, lanes_.count, column(place));
         return listing_.add(
             fmt::format("weigh_columns({}, {}, {}, {})", row, weights, width_of(input), name_of(resampler.border())));
@@ -389,7 +396,12 @@ private:
             }
             const Value term =
                 value(input, {intern(tap_rows(resampler, input, place, tap)), place.vector, place.vectors});
-            total = add_term(total, term, is_fixed ? literal(weights[0]) : data().band_number(weights));
+            std::string weight = is_fixed ? literal(weights[0]) : data().band_number(weights, resampler.live());
+            if (lanes_.is_fixed_point() && !is_fixed &&
+                std::ranges::all_of(weights, [](float it) { return std::abs(it) < 0.9999F; })) {
+                weight = fmt::format("fractional({})", weight);
+            }
+            total = add_term(total, term, weight);
             if (resampler.taps() > 2) {
                 listing_.hasten(*total, {id, resampler.first(place.rows->front()) + tap});
             }
@@ -418,9 +430,9 @@ private:
         return listing_.add(place.vector % 2 == 0 ? "interleave_low({}, {})" : "interleave_high({}, {})", halves);
     }
 
-    Value compute(const operation::Decimate& /*decimate*/, NodeId id, const Place& place) {
+    Value compute(const operation::Decimate& decimate, NodeId id, const Place& place) {
         const NodeId input = graph_[id].inputs[0];
-        return listing_.add("even_lanes({}, {})",
+        return listing_.add(decimate.phase == 0 ? "even_lanes({}, {})" : "odd_lanes({}, {})",
                             {value(input, {place.rows, 2 * place.vector, 2 * place.vectors}),
                              value(input, {place.rows, 2 * place.vector + 1, 2 * place.vectors})});
     }

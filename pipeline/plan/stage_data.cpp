@@ -44,11 +44,12 @@ std::string StageData::lanes(float value) {
     return declare("const Lanes", fmt::format("as_float(fixed[{}])", scalars_.size() - 1));
 }
 
-std::string StageData::band_number(const std::vector<float>& values) {
+std::string StageData::band_number(const std::vector<float>& values, bool is_live) {
     Field field;
     std::ranges::transform(values, std::back_inserter(field.values), std::bit_cast<int32_t, float>);
-    // Not shared, or the code would depend on whether two live weights happen to be equal.
-    return declare("const float", fmt::format("as_float(*({}))", band_run({field})));
+    // Live weights are not shared, or the code would depend on whether two happen to be equal.
+    return declare("const float",
+                   fmt::format("as_float({})", is_live ? "*(" + band_run({field}) + ")" : band_entry(field)));
 }
 
 std::string StageData::band_integer(std::vector<int32_t> values) {
@@ -75,9 +76,12 @@ std::string StageData::floats_row(Field field) {
 }
 
 std::string StageData::plane_row(int plane, std::vector<int32_t> rows) {
-    return declare(plane < first_output_plane ? "global const uchar* const" : "global uchar* const",
-                   fmt::format("plane{0} + {1} * stride{0}", index_or_append(planes_, plane),
-                               band_entry({Field::Kind::number, 0, std::move(rows)})));
+    const int index = index_or_append(planes_, plane);
+    const std::string row = band_entry({Field::Kind::number, 0, std::move(rows)});
+    return plane < first_output_plane
+               ? declare("global const uchar* const",
+                         fmt::format("plane{0} + row_offset({1}, stride{0}, moved{0})", index, row))
+               : declare("global uchar* const", fmt::format("plane{0} + {1} * stride{0}", index, row));
 }
 
 std::string StageData::band_run(const std::vector<Field>& fields) {
@@ -90,14 +94,33 @@ std::string StageData::run(std::vector<int32_t> values) {
     return declare("global const int* const", "fixed + " + integer(0));
 }
 
+std::string& StageData::column_pattern(const Resampler& resampler) {
+    // Channels that share a table keep more of it in cache, and read it once.
+    const auto twin = std::ranges::find_if(
+        column_patterns_, [&](const auto& known) { return !resampler.live() && *known.first == resampler; });
+    return twin != column_patterns_.end() ? twin->second : column_patterns_[&resampler];
+}
+
 std::string StageData::column_weights(const Resampler& resampler, int lanes, const std::string& column) {
-    std::string& pattern = column_patterns_[&resampler];
+    std::string& pattern = column_pattern(resampler);
     if (pattern.empty()) {
         ColumnTaps taps(resampler, lanes);
         const std::string firsts = run(std::move(taps.firsts));
         const std::string starts = run(std::move(taps.starts));
         pattern = fmt::format("{} + {{0}}, (global const float*){} + {}[(uint)({{0}}) / LANES], {}, {}", firsts,
                               run(std::move(taps.weights)), starts, taps.groups, taps.pairing);
+    }
+    return fmt::format(fmt::runtime(pattern), column);
+}
+
+std::string StageData::column_windows(const Resampler& resampler, const std::string& column) {
+    std::string& pattern = column_pattern(resampler);
+    if (pattern.empty()) {
+        ColumnWindows windows(resampler);
+        const std::string firsts = run(std::move(windows.firsts));
+        const std::string starts = run(std::move(windows.starts));
+        pattern = fmt::format("{} + (uint)({{0}}) / 4, {} + {}[(uint)({{0}}) / LANES], {}", firsts,
+                              run(std::move(windows.table)), starts, windows.groups);
     }
     return fmt::format(fmt::runtime(pattern), column);
 }

@@ -32,7 +32,7 @@ public:
     /// Each returns the name of a new variable.
     std::string integer(int32_t value);
     std::string lanes(float value);
-    std::string band_number(const std::vector<float>& values);
+    std::string band_number(const std::vector<float>& values, bool is_live = true);
     /// Each returns the name of a variable, which equal requests share.
     std::string declare(std::string_view type, const std::string& expression);
     std::string band_integer(std::vector<int32_t> values);
@@ -47,6 +47,8 @@ public:
     std::string band_run(const std::vector<Field>& fields);
     /// The arguments that `weigh_columns` needs for the lanes from `column` on, up to its `pairing`.
     std::string column_weights(const Resampler& resampler, int lanes, const std::string& column);
+    /// The same in fixed point, up to its `groups`.
+    std::string column_windows(const Resampler& resampler, const std::string& column);
 
     [[nodiscard]] const std::string& declarations() const { return declarations_; }
     [[nodiscard]] const std::vector<Field>& fields() const { return fields_; }
@@ -61,6 +63,8 @@ private:
         std::vector<int32_t> values;
     };
 
+    /// Empty the first time.
+    std::string& column_pattern(const Resampler& resampler);
     std::string run(std::vector<int32_t> values);
 
     std::vector<int32_t> scalars_;

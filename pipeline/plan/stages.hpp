@@ -9,6 +9,9 @@ namespace vidweir {
 /// A resampler with more taps than this is a loop over kept rows, not a line of code for each.
 constexpr int most_unrolled_taps = 16;
 
+/// Below this many positions for each, waking another thread costs more than it saves.
+constexpr int64_t least_work_for_a_thread = 1 << 16;
+
 /// One loop along a band of rows. Its values stay in registers until they reach a root.
 struct Stage {
     /// Stores and kept nodes, or one routine. All have the stage's width, and its height or half of that.

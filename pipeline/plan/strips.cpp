@@ -1,9 +1,13 @@
 #include <unordered_map>
 
 #include "pipeline/plan/assembly.hpp"
+#include "pipeline/plan/patches.hpp"
 
 namespace vidweir {
 namespace {
+
+/// The columns or the bands that a task has of a stage that stores.
+using Share = std::function<Span(const Stage&)>;
 
 struct Step {
     int stage = 0;
@@ -30,18 +34,27 @@ public:
         }
     }
 
-    void write(int threads) {
+    void write(int threads, std::optional<Patchwork>& patchwork) {
         const auto [tiles, strips] = choose_tasks(threads);
         std::vector<int> spans(tiles);
         for (int tile = 0; tile < tiles; ++tile) {
-            spans[tile] = assembly_.append(spans_of(tile, tiles));
+            spans[tile] = assembly_.append(spans_of([&, tiles = tiles](const Stage& stage) {
+                const int block = block_of(stage);
+                const int blocks = divide_up(stage.size.width, block);
+                return Span{blocks * tile / tiles * block, blocks * (tile + 1) / tiles * block};
+            }));
         }
         std::vector<int32_t> tasks;
         for (int strip = 0; strip < strips; ++strip) {
-            const int steps = assembly_.append(encode(steps_of(strip, strips)));
+            const int steps = assembly_.append(encode(steps_of([&, strips = strips](const Stage& stage) {
+                return Span{stage.bands() * strip / strips, stage.bands() * (strip + 1) / strips};
+            })));
             for (const int span : spans) {
                 tasks.insert(tasks.end(), {steps, span});
             }
+        }
+        if (patchwork) {
+            list_cells(*patchwork);
         }
         const int workers = std::min(threads, tiles * strips);
         // A page between workers keeps one core's prefetcher out of the other's rows.
@@ -49,6 +62,9 @@ public:
         const int first_line = assembly_.arena().take(static_cast<int64_t>(workers) * lines_each);
         tasks.insert(tasks.begin(), {workers, first_line, lines_each, tiles * strips});
 
+        if (patchwork) {
+            patchwork->header = assembly_.append(room_for_patches(*patchwork, tasks));
+        }
         std::string cases;
         for (int index = 0; index < count_of(stages_); ++index) {
             cases += fmt::format("\n    case {}: {} break;", index, stages_[index].call);
@@ -58,6 +74,28 @@ public:
     }
 
 private:
+    void list_cells(Patchwork& patchwork) {
+        patchwork.stages = count_of(stages_);
+        for (Patchwork::Cut& column : patchwork.columns) {
+            column.listed_at = assembly_.append(spans_of([&](const Stage& stage) {
+                return samples_of(column.output, patchwork.columns.back().output.end, stage.size.width);
+            }));
+        }
+        for (Patchwork::Cut& row : patchwork.rows) {
+            row.listed_at = assembly_.append(encode(steps_of([&](const Stage& stage) {
+                Span bands;
+                for (const NodeId root : stage.roots) {
+                    if (const Node& node = graph_[root]; node.as<operation::Store>() != nullptr) {
+                        const Span rows = samples_of(row.output, patchwork.rows.back().output.end, node.size.height);
+                        bands =
+                            bands.joined({rows.begin / stage.rows_of(node), divide_up(rows.end, stage.rows_of(node))});
+                    }
+                }
+                return bands;
+            })));
+        }
+    }
+
     /// Tiles across and strips down. More of either balance the load and fit the cache, but each repeats its edges.
     [[nodiscard]] Size choose_tasks(int threads) const {
         Size size;
@@ -77,9 +115,8 @@ private:
                 }
             }
         }
-        // Below this much work for each, waking another thread costs more than it saves.
-        constexpr int64_t least_work = 1 << 16;
-        const int most = static_cast<int>(std::clamp<int64_t>(work / least_work, 1, 4L * threads));
+
+        const int most = static_cast<int>(std::clamp<int64_t>(work / least_work_for_a_thread, 1, 4L * threads));
         const int busy = std::min(threads, most);
         // Thin strips repeat too much, so tiles make up the number; very wide rows are split to stay in cache.
         const int thin = std::max(1, size.height / std::max(2, 4 * reach));
@@ -89,35 +126,20 @@ private:
         return {tiles, std::min(divide_up(rounds * busy, tiles), thin)};
     }
 
-    /// The columns of a node that must be computed for `wanted`, which may reach into its borders.
-    [[nodiscard]] Span within(NodeId id, Span wanted) const {
-        const Node& node = graph_[id];
-        const int width = node.size.width;
-        Span columns{std::max(wanted.begin, 0), std::min(wanted.end, width)};
-        for (const Span beyond :
-             {Span{wanted.begin, std::min(wanted.end, 0)}, {std::max(wanted.begin, width), wanted.end}}) {
-            for (int x = beyond.begin; x < beyond.end; ++x) {
-                // A row is extended on the side whose edge was computed.
-                const int edge = x < 0 ? 0 : width - 1;
-                const int source = inside(x, width, node.border.value_or(Border::nearest));
-                columns = columns.joined({std::min(edge, source), std::max(edge, source) + 1});
-            }
-        }
-        return columns;
-    }
+    [[nodiscard]] int block_of(const Stage& stage) const { return stage.vectors * assembly_.lanes(); }
 
-    /// A `Span` of kernels/strips.cl for each stage.
-    [[nodiscard]] std::vector<int32_t> spans_of(int tile, int tiles) const {
+    /// A `Span` of kernels/strips.cl for each stage, given the columns of those that store.
+    [[nodiscard]] std::vector<int32_t> spans_of(const Share& columns_of) const {
         std::map<NodeId, Span> wanted;
         std::vector<int32_t> spans;
         for (int index = count_of(stages_) - 1; index >= 0; --index) {
             const Stage& stage = *stages_[index].stage;
-            const int block = stage.vectors * assembly_.lanes();
-            const int blocks = divide_up(stage.size.width, block);
+            const int block = block_of(stage);
             const bool stores = storing_.contains(index);
-            Span needed = stores ? Span{blocks * tile / tiles * block, blocks * (tile + 1) / tiles * block} : Span{};
+            Span needed = stores ? columns_of(stage) : Span{};
             for (const NodeId root : stage.roots) {
-                needed = needed.joined(within(root, wanted[root]));
+                needed =
+                    needed.joined(wanted[root].within(stage.size.width, graph_[root].border.value_or(Border::nearest)));
             }
             const Span run =
                 needed.empty() ? Span{block, block} : Span{needed.begin / block * block, round_up(needed.end, block)};
@@ -143,11 +165,11 @@ private:
     }
 
     /// Every band that a strip's stores need, each just before its first reader.
-    [[nodiscard]] std::vector<Step> steps_of(int strip, int strips) const {
+    [[nodiscard]] std::vector<Step> steps_of(const Share& bands_of) const {
         std::vector<Step> goals;
         for (const int index : storing_) {
-            const int bands = stages_[index].stage->bands();
-            for (int band = bands * strip / strips; band < bands * (strip + 1) / strips; ++band) {
+            const Span bands = bands_of(*stages_[index].stage);
+            for (int band = bands.begin; band < bands.end; ++band) {
                 goals.push_back({index, band});
             }
         }
@@ -245,8 +267,8 @@ private:
 
 }  // namespace
 
-void lay_out_strips(const Pass& pass, int workers, Assembly& assembly) {
-    StripsLayout(pass, assembly).write(workers);
+void lay_out_strips(const Pass& pass, int workers, Assembly& assembly, std::optional<Patchwork>& patchwork) {
+    StripsLayout(pass, assembly).write(workers, patchwork);
 }
 
 }  // namespace vidweir

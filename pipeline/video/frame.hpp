@@ -20,6 +20,8 @@ struct Plane {
     std::shared_ptr<void> owner{};
 
     [[nodiscard]] uint8_t* row(int y) const { return data + y * stride; }
+    /// A view, which owns nothing, that starts at byte `x` of row `y`.
+    [[nodiscard]] Plane from(int x, int y) const { return {row(y) + x, stride}; }
 };
 
 /// Which rows were taken first.
@@ -34,7 +36,12 @@ struct Frame {
     Fields fields = Fields::progressive;
 
     [[nodiscard]] Size plane_bytes(int plane) const { return format.pixels->plane_bytes(plane, format.size); }
+    /// The bytes and rows of a plane that hold some pixels.
+    [[nodiscard]] Rectangle bytes_of(int plane, const Rectangle& pixels) const;
 };
+
+/// Whether both have the same format and bytes.
+bool same_picture(const Frame& a, const Frame& b);
 
 void copy_plane(const Plane& from, const Plane& to, Size bytes);
 

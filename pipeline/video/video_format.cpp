@@ -1,5 +1,6 @@
 #include "pipeline/video/video_format.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <numeric>
@@ -34,6 +35,24 @@ std::string_view name_of(Matrix matrix) {
 
 std::string_view name_of(Range range) {
     return range == Range::full ? "full" : "limited";
+}
+
+std::optional<Matrix> matrix_named(std::string_view name) {
+    const auto* found = std::ranges::find(matrices, name, &MatrixFacts::name);
+    return found == matrices.end() ? std::nullopt : std::optional(static_cast<Matrix>(found - matrices.begin()));
+}
+
+std::optional<Range> range_named(std::string_view name) {
+    const Range range = name == name_of(Range::full) ? Range::full : Range::limited;
+    return name == name_of(range) ? std::optional(range) : std::nullopt;
+}
+
+VideoFormat retagged(VideoFormat format, std::optional<Matrix> matrix, std::optional<Range> range) {
+    if (format.pixels->family != Family::rgb) {
+        format.matrix = matrix.value_or(format.matrix);
+        format.range = range.value_or(format.range);
+    }
+    return format;
 }
 
 Ratio simplified(Ratio ratio) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <optional>
+
+#include <optional>
 #include <string>
 
 #include "pipeline/video/pixel_format.hpp"
@@ -34,6 +36,8 @@ struct LumaWeights {
 LumaWeights luma_weights(Matrix matrix);
 std::string_view name_of(Matrix matrix);
 std::string_view name_of(Range range);
+std::optional<Matrix> matrix_named(std::string_view name);
+std::optional<Range> range_named(std::string_view name);
 
 /// Where the first chroma sample lies along a subsampled axis, in halves of a luma pixel past the first luma sample.
 struct Siting {
@@ -77,6 +81,9 @@ struct VideoFormat {
 
 /// What a frame without tags is taken to be. Throws if the size is past the limit.
 VideoFormat untagged_format(const PixelFormat& pixels, Size size);
+
+/// With what a user knows better than the tags. RGB has neither.
+VideoFormat retagged(VideoFormat format, std::optional<Matrix> matrix, std::optional<Range> range);
 
 /// Throws if either side is below 1 or above `max_frame_side`.
 void check_frame_size(Size size);

@@ -46,11 +46,13 @@ Section endpoint_section(const char* what, const std::vector<Parameter>& own, st
 }
 
 struct Sections {
-    Section input =
-        endpoint_section("An address, a device, a file, or test:",
-                         {Parameter::boolean("loop", "Whether a file starts again at its end", false),
-                          optional_choice("matrix", "For a camera whose tags lie", {"bt601", "bt709", "bt2020"}),
-                          optional_choice("range", "For a camera whose tags lie", {"limited", "full"})});
+    Section input = endpoint_section(
+        "An address, a device, a file, or test:",
+        {Parameter::boolean("loop", "Whether a file starts again at its end", false),
+         Parameter::boolean("skip_unchanged",
+                            "Whether a frame that equals the one before is left out, but for one a second", false),
+         optional_choice("matrix", "For a camera whose tags lie", {"bt601", "bt709", "bt2020"}),
+         optional_choice("range", "For a camera whose tags lie", {"limited", "full"})});
     Section output = endpoint_section(
         "An address, or a file whose name may have strftime's % codes",
         {Parameter::text("id", "output, output2 and so on by default"), Parameter::text("codec", "FFmpeg's encoder"),
@@ -140,15 +142,11 @@ CameraSettings read_input(const Json& given, const std::string& path) {
     InputSettings settings{.url = url_of(input, path),
                            .format = input.value("format", ""),
                            .options = options_of(input, path),
+                           .matrix = matrix_named(input.value("matrix", "")),
+                           .range = range_named(input.value("range", "")),
                            .live = true};
-    for (const Matrix matrix : {Matrix::bt601, Matrix::bt709, Matrix::bt2020}) {
-        settings.matrix = input.value("matrix", "") == name_of(matrix) ? matrix : settings.matrix;
-    }
-    for (const Range range : {Range::limited, Range::full}) {
-        settings.range = input.value("range", "") == name_of(range) ? range : settings.range;
-    }
     at_place(path + ".format", [&] { check_input_format(settings.format); });
-    return {settings, input["loop"], input["timeout_seconds"]};
+    return {settings, input["loop"], input["timeout_seconds"], input["skip_unchanged"]};
 }
 
 /// A limit as well as an aim, since a network takes no more than it takes.

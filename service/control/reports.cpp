@@ -53,6 +53,7 @@ Json stats_of(const Stream& stream, bool is_overloaded) {
         {{"frames_in", tally.frames_in.load()},
          {"frames_out", tally.frames_out.load()},
          {"frames_dropped", tally.frames_dropped.load()},
+         {"frames_unchanged", tally.frames_unchanged.load()},
          {"frames_filled", tally.frames_filled.load()},
          {"frames_damaged", tally.frames_damaged.load()},
          {"reconnects", tally.reconnects.load()},

@@ -6,6 +6,7 @@
 #include <boost/asio/write.hpp>
 
 #include "pipeline/support/error.hpp"
+#include "pipeline/support/stale_socket.hpp"
 #include "service/control/accepting.hpp"
 
 namespace vidweir {
@@ -18,23 +19,11 @@ using Failure = boost::system::error_code;
 
 constexpr size_t most_clients = 256;
 
-void clear_the_way(asio::io_context& context, const std::string& path) {
-    std::error_code ignored;
-    const fs::file_status status = fs::symlink_status(path, ignored);
-    if (!fs::exists(status)) {
-        return;
+void clear_the_way(const std::string& path) {
+    if (!remove_stale_socket(path)) {
+        throw Error("'{}' {} choose another path for the control socket", path,
+                    fs::is_socket(path) ? "is in use by another process; stop that, or" : "exists and is no socket;");
     }
-    if (!fs::is_socket(status)) {
-        throw Error("'{}' exists and is no socket; choose another path for the control socket", path);
-    }
-    Protocol::socket probe(context);
-    Failure failure;
-    probe.connect(socket_endpoint(path), failure);
-    if (failure != asio::error::connection_refused) {
-        throw Error("'{}' is in use by another process; stop that, or choose another path for the control socket",
-                    path);
-    }
-    fs::remove(path, ignored);
 }
 
 class Client : public Conversation {
@@ -97,7 +86,7 @@ Protocol::endpoint socket_endpoint(const std::string& path) {
 SocketServer::SocketServer(asio::io_context& context, std::string path, Switchboard& switchboard)
     : path_(std::move(path)), acceptor_(context, Protocol()), pause_(context) {
     const Protocol::endpoint endpoint = socket_endpoint(path_);
-    clear_the_way(context, path_);
+    clear_the_way(path_);
     // The file takes this mode as it is made, so there is no moment in which others could connect.
     fchmod(acceptor_.native_handle(), S_IRUSR | S_IWUSR);
     Failure failure;

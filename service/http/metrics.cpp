@@ -44,6 +44,7 @@ void add_stream(Families& families, const Stream& stream, bool is_overloaded) {
     families.count("frames_in", "Frames from the camera.", own, tally.frames_in);
     families.count("frames_out", "Frames that were filtered and passed on.", own, tally.frames_out);
     families.count("frames_dropped", "Frames that there was no time for.", own, tally.frames_dropped);
+    families.count("frames_unchanged", "Frames left out since they equal the one before.", own, tally.frames_unchanged);
     families.count("frames_filled", "Repeated and no-signal pictures.", own, tally.frames_filled);
     families.count("frames_damaged", "Frames that were not shown because of damage.", own, tally.frames_damaged);
     families.count("reconnects", "Times that the camera came back.", own, tally.reconnects);

@@ -60,6 +60,9 @@ void measure_filters(const Venue& venue, const std::string& only, int rounds);
 /// The same for the wavelet, frequency and measuring filters.
 void measure_laboratory(const Venue& venue, const std::string& only, int rounds);
 
+/// The same for the C library.
+void measure_library(const Venue& venue, const std::string& only, int rounds);
+
 /// A filter graph on the same frames, held in memory. The time of a run that only starts up is taken off.
 Contestant ffmpeg_filters(std::string name, const Venue& venue, const std::string& program, const Frames& frames,
                           const std::string& graph);

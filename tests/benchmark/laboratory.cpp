@@ -8,14 +8,14 @@ namespace vidweir::benchmark {
 namespace {
 
 /// Each plane has its own `scratch`.
-using PlaneWork = std::function<void(const cv::Mat& plane, std::array<cv::Mat, 6>& scratch)>;
+using Analysis = std::function<void(const cv::Mat& plane, std::array<cv::Mat, 6>& scratch)>;
 
-struct Job {
+struct Experiment {
     std::string name;
     std::string chain;
     Size size;
     std::string format;
-    PlaneWork opencv{};
+    Analysis opencv{};
     /// The planes that it works on, and whether it changes them.
     int planes = 1;
     bool changes_picture = false;
@@ -64,7 +64,7 @@ void frequency(const cv::Mat& plane, std::array<cv::Mat, 6>& scratch) {
     restored({8, 8, plane.cols, plane.rows}).convertTo(result, CV_8U);
 }
 
-std::vector<Job> jobs(bool is_cpu) {
+std::vector<Experiment> jobs(bool is_cpu) {
     constexpr Size full_hd{1920, 1080};
     const auto spot = [](const cv::Mat& plane, auto& scratch) {
         cv::threshold(plane, scratch[0], 191, 1, cv::THRESH_BINARY);
@@ -93,7 +93,7 @@ std::vector<Job> jobs(bool is_cpu) {
 }
 
 /// A plan that moves the same planes and does next to nothing with them. For a measurement, one row comes back.
-Contestant transfers(const Venue& venue, const Frames& frames, const Job& job) {
+Contestant transfers(const Venue& venue, const Frames& frames, const Experiment& job) {
     return job.changes_picture ? ours(venue, frames, "invert", job.format)
                                : ours(venue, frames, "crop=16:2:0:0,invert", "gray");
 }
@@ -103,7 +103,7 @@ Contestant transfers(const Venue& venue, const Frames& frames, const Job& job) {
 void measure_laboratory(const Venue& venue, const std::string& only, int rounds) {
     const bool is_cpu = venue.device->description().type == "cpu";
     bool is_first = true;
-    for (const Job& job : jobs(is_cpu)) {
+    for (const Experiment& job : jobs(is_cpu)) {
         if (("laboratory " + job.name).find(only) == std::string::npos) {
             continue;
         }

@@ -119,8 +119,9 @@ int run(int count, char** arguments) {
     app.add_option("--ffmpeg", venue.ffmpeg, "The FFmpeg to compare with")->default_val("ffmpeg");
     app.add_option("--ffmpeg-opencl", venue.ffmpeg_opencl, "One that has OpenCL filters")->default_val("ffmpeg");
     app.add_option("--device", device, "Its kind decides which work is timed");
-    app.add_option("--only", only,
-                   "Only work whose name has this in it; or filters, marks, laboratory, service or viewers");
+    app.add_option(
+        "--only", only,
+        "Only work whose name has this in it; or filters, marks, laboratory, library, screen, service or viewers");
     app.add_option("--rounds", rounds)->check(CLI::PositiveNumber);
     CLI11_PARSE(app, count, arguments);
     read_bitmaps_with(read_still);
@@ -140,6 +141,10 @@ int run(int count, char** arguments) {
         measure_filters(venue, only, rounds);
     }
     measure_laboratory(venue, only, rounds);
+    measure_library(venue, only, rounds);
+    if (std::string("screen").find(only) != std::string::npos) {
+        measure_screen(venue);
+    }
     if (std::string("service").find(only) != std::string::npos) {
         measure_service(venue);
     }

@@ -157,6 +157,9 @@ TEST_CASE("scaling holds at whole ratios, extreme ratios and a kept shape") {
         check_chain(chain, "yuv420p", {96, 64}, "yuv420p");
     }
     check_chain("scale=40:30", "rgb24", {1, 1}, "nv12");
+    check_chain("scale=96:32:area", "bgr0", {192, 64}, "yuv420p");
+    check_chain("scale=137:77:area", "bgr0", {192, 108}, "nv12");
+    check_chain("scale=192:108:bilinear", "yuv420p", {137, 77}, "bgr0");
     check_chain("scale=3:2", "gray", {16384, 2}, "gray");
 }
 

@@ -33,8 +33,8 @@ TEST_CASE("planes that a chain leaves alone get no kernel") {
 }
 
 /// All that reaches the device as data.
-std::vector<int32_t> data_of(const Plan& plan) {
-    std::vector<int32_t> data = plan.table;
+Numbers data_of(const Plan& plan) {
+    Numbers data = plan.table;
     for (const Table& table : plan.tables) {
         data.insert(data.end(), table.content()->begin(), table.content()->end());
     }

@@ -93,7 +93,7 @@ TEST_CASE("the examples are valid, also by the schema, which is up to date") {
     for (const auto& entry : std::filesystem::directory_iterator(examples)) {
         if (entry.is_regular_file() && entry.path().filename() != "schema.json") {
             INFO(entry.path().string());
-            CHECK(run(folder, fmt::format("DEMO_INPUT=test: DOOR_PASSWORD=x STREAM_KEY=x vidweir check '{}'",
+            CHECK(run(folder, fmt::format("DISPLAY=:0 DEMO_INPUT=test: DOOR_PASSWORD=x STREAM_KEY=x vidweir check '{}'",
                                           entry.path().string()))
                       .status == 0);
             CHECK(by_schema(load_document(entry)) == 0);

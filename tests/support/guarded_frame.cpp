@@ -50,6 +50,23 @@ int between(Random& random, int least, int most) {
     return std::uniform_int_distribution(least, most)(random);
 }
 
+Rectangle splice_in(const Frame& from, const Frame& to, int longest, Random& random) {
+    // On whole chroma samples.
+    const auto span = [&](int side) {
+        const int begin = between(random, 0, side - 1) / 2 * 2;
+        return std::pair{begin, std::min(side - begin, 2 * between(random, 1, longest / 2))};
+    };
+    const auto [x, width] = span(from.format.size.width);
+    const auto [y, height] = span(from.format.size.height);
+    const Rectangle pixels{x, y, {width, height}};
+    for (int plane = 0; plane < from.format.pixels->plane_count(); ++plane) {
+        const Rectangle bytes = from.bytes_of(plane, pixels);
+        copy_plane(from.planes.at(plane).from(bytes.x, bytes.y), to.planes.at(plane).from(bytes.x, bytes.y),
+                   bytes.size);
+    }
+    return pixels;
+}
+
 GuardedFrame::GuardedFrame(const VideoFormat& format, Random& random) : frame_{format} {
     for (int index = 0; index < format.pixels->plane_count(); ++index) {
         const Size bytes = frame_.plane_bytes(index);

@@ -13,6 +13,9 @@ using Random = std::mt19937;
 Random seeded(const std::string& name);
 int between(Random& random, int least, int most);
 
+/// Copies a random rectangle, with sides of up to `longest`, from one frame to another of its format.
+Rectangle splice_in(const Frame& from, const Frame& to, int longest, Random& random);
+
 /// A frame as an awkward caller might hold it: any stride, either way up, unaligned, and sometimes ending just before
 /// a page that cannot be touched. All bytes outside its rows are watched.
 class GuardedFrame {

@@ -85,6 +85,16 @@ Planes where_decided(Planes measured, const Planes& expected) {
     return measured;
 }
 
+/// Small changes, one after another, must give the very bytes that whole frames give.
+void check_patches(Executor& executor, const Frame& input, const Frame& other, const Frame& output, Random& random) {
+    const Frame changed = FramePool().copy(input);
+    for (int round = 0; round < 4; ++round) {
+        const std::array changes{splice_in(other, changed, 6, random)};
+        executor.update(changed, output, changes);
+        CHECK(same_picture(output, executor.submit(changed).collect()));
+    }
+}
+
 Planes run(const Plan& plan, const GuardedFrame& earlier, const GuardedFrame& input, Random& random) {
     Executor executor(test_device(), plan);
     for (int round = 0; round < earlier_frames; ++round) {
@@ -92,8 +102,12 @@ Planes run(const Plan& plan, const GuardedFrame& earlier, const GuardedFrame& in
     }
     const GuardedFrame output(plan.output, random);
     executor.submit(input.frame(), output.frame()).collect();
+    Planes result = output.read();
+    if (plan.patchwork) {
+        check_patches(executor, input.frame(), earlier.frame(), output.frame(), random);
+    }
     CHECK(output.guards_are_intact());
-    return output.read();
+    return result;
 }
 
 }  // namespace
@@ -146,9 +160,11 @@ void check_against_reference(const Trial& trial, Random& random) {
     // It leaves its values in the working memory, where only a filter that remembers may use them.
     GuardedFrame earlier(trial.input, random);
     earlier.fill(random);
+    Recipe recipe = trial.recipe;
+    recipe.converts_patches = true;
     Planes expected;
     for (Target target : test_targets(random)) {
-        const Plan plan = make_plan(trial.input, trial.recipe, target);
+        const Plan plan = make_plan(trial.input, recipe, target);
         INFO(describe(plan.input), " to ", describe(plan.output), " through ", to_json(trial.recipe.chain).dump(),
              target.schedule == Schedule::grid ? std::string(" on the grid")
                                                : fmt::format(" in strips for {}", target.workers));

@@ -3,6 +3,8 @@
 #include <arpa/inet.h>
 #include <fmt/format.h>
 #include <netinet/tcp.h>
+#include <csignal>
+#include <fstream>
 
 namespace vidweir::testing {
 namespace {
@@ -97,6 +99,31 @@ int Relay::publications(const std::string& path) const {
 
 void Relay::await_publication(const std::string& path, int count) const {
     wait_until([&] { return publications(path) >= count; });
+}
+
+Screen::Screen(std::array<int, 2> size)
+    : server_(folder_, fmt::format("exec Xvfb -displayfd 1 -nolisten tcp -nocursor -screen 0 {}x{}x24 >display",
+                                   size[0], size[1])) {
+    wait_until([&] { return has(folder_.read("display"), "\n"); });
+    terminal_.emplace(folder_,
+                      fmt::format(R"(exec xterm -display {} -bg blue -fg yellow -cr blue -fa Monospace -fs 14 )"
+                                  R"(-geometry 200x60+0+0 -e sh -c 'touch text; exec tail -n +1 -f text')",
+                                  display()));
+    wait_until([&] { return std::filesystem::exists(folder_.path() / "text"); });
+}
+
+/// So that it removes its socket.
+Screen::~Screen() {
+    server_.signal(SIGTERM);
+    server_.wait();
+}
+
+std::string Screen::display() const {
+    return fmt::format(":{}", std::stoi(folder_.read("display")));
+}
+
+void Screen::type(const std::string& line) const {
+    std::ofstream(folder_.path() / "text", std::ios::app) << line << '\n';
 }
 
 std::string camera_command(const std::string& output, bool with_sound) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "tests/support/service.hpp"
 
 /// Real programs for the other end, all on loopback.
@@ -52,6 +54,25 @@ private:
     int rtmp_port_ = free_port();
     int srt_port_ = free_port();
     std::optional<Process> process_;
+};
+
+/// An X server with a blue screen, which a terminal fills.
+class Screen {
+public:
+    explicit Screen(std::array<int, 2> size);
+    ~Screen();
+    Screen(const Screen&) = delete;
+    Screen& operator=(const Screen&) = delete;
+
+    [[nodiscard]] std::string display() const;
+    [[nodiscard]] const Process& server() const { return server_; }
+    /// Shows a line of yellow text.
+    void type(const std::string& line) const;
+
+private:
+    Folder folder_;
+    Process server_;
+    std::optional<Process> terminal_;
 };
 
 /// The command for a 320x240 H.264 camera at 30 frames a second. `output` is ffmpeg's options and address.
