@@ -81,6 +81,7 @@ target_link_libraries(vidweir PRIVATE vidweir_service)
 install(TARGETS vidweir)
 
 add_subdirectory(service/library)
+add_subdirectory(docker/debian)
 
 if(VIDWEIR_TESTS)
     enable_testing()

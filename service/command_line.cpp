@@ -10,6 +10,7 @@
 #include "service/compile_helper.hpp"
 #include "service/configuration/configuration.hpp"
 #include "service/configuration/environment.hpp"
+#include "service/configuration/shard.hpp"
 
 namespace vidweir {
 namespace {
@@ -87,7 +88,7 @@ void add_serve_command(CLI::App& app, commands::ServeArguments& given) {
           serve.add_flag("--skip-unchanged", given.skip_unchanged, "Leave out frames that equal the one before"),
           serve.add_option("--filters", given.filters, "Its chain"),
           serve.add_option("--output", given.outputs, "An address or a file; may be repeated")->allow_extra_args(false),
-          serve.add_option("--socket", given.socket, "The control socket")->default_val(default_socket),
+          serve.add_option("--socket", given.socket, "The control socket")->default_val(usual_socket()),
           serve
               .add_option("--listen", given.listen,
                           "For the console and HTTP; tokens come from VIDWEIR_TOKEN and VIDWEIR_VIEW_TOKEN")
@@ -95,6 +96,9 @@ void add_serve_command(CLI::App& app, commands::ServeArguments& given) {
           serve.add_option("--device", given.device, "The OpenCL device")}) {
         option->excludes(file);
     }
+    serve.add_option("--shard", given.shard, "Run only this share of the file's streams, counted from 0")
+        ->type_name("I/N")
+        ->needs(file);
     serve.callback([&] { commands::serve(given); });
 }
 
@@ -105,6 +109,16 @@ commands::Job with_variables(commands::Job job) {
         *url = std::filesystem::exists(*url, ignored) ? *url : expanded(*url);
     }
     return job;
+}
+
+std::string version_text() {
+    const std::string versions = fmt::format("vidweir {} (FFmpeg {})", VIDWEIR_VERSION, ffmpeg_version());
+    try {
+        const DeviceDescription device = choose_device(list_devices(), "auto");
+        return fmt::format("{}\ndevice: {} ({}, driver {})", versions, device.name, device.type, device.driver);
+    } catch (const Error& failure) {
+        return fmt::format("{}\n{}", versions, failure.what());
+    }
 }
 
 /// The mistake in a call that has words left over, which CLI11 only lists.
@@ -143,8 +157,7 @@ void refuse_strays(const CLI::App& app, std::span<const char* const> arguments) 
 void run_command_line(int count, const char* const* arguments) {
     CLI::App app("Converts and filters video in fused OpenCL kernels.", "vidweir");
     app.require_subcommand(1)->fallthrough();
-    app.set_version_flag("--version",
-                         [] { return fmt::format("vidweir {} (FFmpeg {})", VIDWEIR_VERSION, ffmpeg_version()); });
+    app.set_version_flag("--version", version_text);
     app.add_flag_callback(
         "-v,--verbose", [] { spdlog::set_level(spdlog::level::debug); }, "Log FFmpeg's messages too");
     app.add_flag_callback(
@@ -168,7 +181,7 @@ void run_command_line(int count, const char* const* arguments) {
     commands::ServeArguments serve_arguments;
     add_serve_command(app, serve_arguments);
 
-    std::string socket = default_socket;
+    std::string socket = usual_socket();
     std::string method;
     std::string parameters = "{}";
     CLI::App& ctl = *app.add_subcommand("ctl", "Call a control method of a running service, and print the result");
@@ -178,10 +191,13 @@ void run_command_line(int count, const char* const* arguments) {
     ctl.callback([&] { commands::ctl(socket, method, parameters); });
 
     std::string file;
-    app.add_subcommand("check", "Check a configuration without running it")
-        ->callback([&] { commands::check(file); })
-        ->add_option("CONFIG", file)
-        ->required();
+    int shards = 1;
+    CLI::App& check = *app.add_subcommand("check", "Check a configuration without running it");
+    check.add_option("CONFIG", file)->required();
+    check.add_option("--shards", shards, "Check it as so many shards would run it, and list their streams")
+        ->type_name("N")
+        ->check(CLI::Range(1, Shard::most).description(""));
+    check.callback([&] { commands::check(file, shards); });
     app.add_subcommand("schema", "Print the configuration's JSON Schema")->callback(commands::schema);
 
     app.add_subcommand(compile_command)

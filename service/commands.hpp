@@ -23,6 +23,7 @@ void bench(const Job& job, bool as_json);
 /// A file, or else one stream called "main".
 struct ServeArguments {
     std::optional<std::string> file;
+    std::optional<std::string> shard;
     std::string input;
     std::string input_format;
     Options input_options;
@@ -36,7 +37,7 @@ struct ServeArguments {
 
 /// Runs until SIGTERM or SIGINT.
 void serve(const ServeArguments& arguments);
-void check(const std::string& file);
+void check(const std::string& file, int shards);
 void schema();
 void ctl(const std::string& socket_path, const std::string& method, const std::string& parameters);
 

@@ -52,51 +52,63 @@ void allow_all_descriptors() {
     }
 }
 
+/// As a variable, so that its value is masked like any other, and is never part of the document.
+/// An empty token is passed on to be refused, since it is most likely a mistake.
+void take_variable(Json& object, const char* key, const char* variable, bool may_be_empty = false) {
+    if (const char* value = std::getenv(variable); value != nullptr && (*value != '\0' || !may_be_empty)) {
+        object[key] = fmt::format("${{{}}}", variable);
+    }
+}
+
+Json input_for(const ServeArguments& arguments) {
+    Json input{{"url", arguments.input}};
+    if (!arguments.input_format.empty()) {
+        input["format"] = arguments.input_format;
+    }
+    for (const auto& [key, value] : arguments.input_options) {
+        input["options"][key] = value;
+    }
+    if (arguments.skip_unchanged) {
+        input["skip_unchanged"] = true;
+    }
+    take_variable(input, "user", "VIDWEIR_USER", true);
+    take_variable(input, "password", "VIDWEIR_PASSWORD", true);
+    return input;
+}
+
 Json document_for(const ServeArguments& arguments) {
-    Json document = arguments.file ? load_document(*arguments.file) : Json::object();
-    if (!arguments.file) {
-        Json& stream =
-            document["streams"]["main"] = {{"input", {{"url", arguments.input}}}, {"filters", arguments.filters}};
-        if (!arguments.input_format.empty()) {
-            stream["input"]["format"] = arguments.input_format;
-        }
-        for (const auto& [key, value] : arguments.input_options) {
-            stream["input"]["options"][key] = value;
-        }
-        if (arguments.skip_unchanged) {
-            stream["input"]["skip_unchanged"] = true;
-        }
-        for (const std::string& url : arguments.outputs) {
-            stream["outputs"].push_back({{"url", url}});
-        }
-        document["device"] = arguments.device;
-        document["control"]["socket"] = arguments.socket;
-        if (arguments.listen) {
-            document["http"]["listen"] = *arguments.listen;
-            for (const auto& [key, variable] :
-                 {std::pair{"token", "VIDWEIR_TOKEN"}, {"view_token", "VIDWEIR_VIEW_TOKEN"}}) {
-                if (std::getenv(variable) != nullptr) {
-                    document["http"][key] = fmt::format("${{{}}}", variable);
-                }
-            }
-        }
+    Json stream{{"input", input_for(arguments)}, {"filters", arguments.filters}};
+    for (const std::string& url : arguments.outputs) {
+        stream["outputs"].push_back({{"url", url}});
+    }
+    Json document{
+        {"streams", {{"main", stream}}}, {"device", arguments.device}, {"control", {{"socket", arguments.socket}}}};
+    if (arguments.listen) {
+        document["http"]["listen"] = *arguments.listen;
+        take_variable(document["http"], "token", "VIDWEIR_TOKEN");
+        take_variable(document["http"], "view_token", "VIDWEIR_VIEW_TOKEN");
     }
     return document;
 }
 
 class Service {
 public:
-    Service(const Configuration& configuration, std::optional<std::filesystem::path> file)
+    Service(const Configuration& configuration, std::optional<std::filesystem::path> file, Shard shard)
         : signals_(context_, take_signals()),
           socket_(std::in_place, context_, configuration.socket, switchboard_),
           fleet_(compile_in_children(open_checked_device(configuration.device)),
                  {[this](const auto&... news) { switchboard_.publish(state_event(news...)); },
                   [this](const auto&... news) { switchboard_.publish(result_event(news...)); }}),
-          controlled_{fleet_, governor_, std::move(file)} {
+          controlled_{fleet_, governor_, std::move(file), shard} {
         if (configuration.http) {
             http_.emplace(context_, *configuration.http, switchboard_, controlled_);
         }
-        spdlog::info("using {}; the control socket is {}", describe(fleet_.device()), configuration.socket);
+        const bool fell_back = configuration.device == "auto" && fleet_.device().description().type != "gpu";
+        spdlog::info("{}using {}; the control socket is {}", fell_back ? "no GPU was found, so " : "",
+                     describe(fleet_.device()), configuration.socket);
+        if (shard.count > 1) {
+            spdlog::info("streams in shard {}/{}: {}", shard.index, shard.count, configuration.streams.size());
+        }
         fleet_.apply(configuration);
         if (http_) {
             spdlog::info("the console is at {}", http_->url());
@@ -158,18 +170,31 @@ void serve(const ServeArguments& arguments) {
     if (arguments.file.has_value() == !arguments.input.empty()) {
         throw UsageError("serve needs a configuration file or --input; see 'vidweir serve --help'");
     }
-    const Configuration configuration = read_configuration(document_for(arguments));
+    const Shard shard = arguments.shard ? Shard::from_text(*arguments.shard) : Shard{};
+    const Configuration configuration =
+        read_configuration(arguments.file ? shard.share_of(load_document(*arguments.file)) : document_for(arguments));
     log_with_times();
     let_launches_overlap();
     allow_all_descriptors();
-    Service(configuration, arguments.file).run();
+    Service(configuration, arguments.file, shard).run();
     spdlog::info("stopped");
 }
 
-void check(const std::string& file) {
-    const Configuration configuration = read_configuration(load_document(file));
-    socket_endpoint(configuration.socket);
-    const size_t count = configuration.streams.size();
+void check(const std::string& file, int shards) {
+    const std::vector<Json> shares = Shard::shares_of(load_document(file), shards);
+    size_t count = 0;
+    for (int index = 0; index < shards; ++index) {
+        const Configuration configuration = read_configuration(shares[index]);
+        socket_endpoint(configuration.socket);
+        count += configuration.streams.size();
+        if (shards > 1) {
+            std::string names;
+            for (const auto& [name, settings] : configuration.streams) {
+                names += " " + name;
+            }
+            fmt::print("{}/{}:{}\n", index, shards, names);
+        }
+    }
     fmt::print("{} is valid: {} stream{}\n", file, count, count == 1 ? "" : "s");
 }
 

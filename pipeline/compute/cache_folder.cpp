@@ -31,7 +31,8 @@ fs::path choose_folder() {
     for (const auto& [variable, below] :
          {std::pair{"VIDWEIR_CACHE", ""}, {"XDG_CACHE_HOME", "vidweir"}, {"HOME", ".cache/vidweir"}}) {
         const char* value = std::getenv(variable);
-        if (value != nullptr && *value != '\0' && make_writable(fs::path(value) / below)) {
+        if (value != nullptr && *value != '\0' && make_writable(fs::path(value) / below) &&
+            make_writable(fs::path(value) / below / "pocl")) {
             return fs::absolute(fs::path(value) / below);
         }
     }

@@ -40,7 +40,7 @@ void Governor::review(const std::vector<std::shared_ptr<Stream>>& streams) {
         Record& record = records[stream->name()] = records_[stream->name()];
         const int strained = record.strained;
         update(record, *stream);
-        const int priority = stream->status().priority;
+        const int priority = stream->priority();
         by_priority[priority].push_back(stream.get());
         if (record.strained > strained && record.strained >= reviews_to_believe) {
             neediest = std::max(priority, neediest.value_or(priority));

@@ -46,6 +46,7 @@ public:
     [[nodiscard]] Condition condition() const;
     /// As they are in force, with the reference sizes of masks filled in.
     [[nodiscard]] StreamSettings settings() const { return current_wiring()->settings; }
+    [[nodiscard]] int priority() const { return current_wiring()->settings.priority; }
     /// The number that the next picture sent to the outputs will have.
     [[nodiscard]] int64_t next_picture() const;
     [[nodiscard]] const Tally& tally() const { return tally_; }

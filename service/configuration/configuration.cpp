@@ -69,14 +69,15 @@ struct Sections {
          {"filters", reference_to("chain")},
          {"outputs", {{"type", "array"}, {"maxItems", max_outputs}, {"items", output.schema()}}}},
         {"input"}};
-    Section control{{Parameter::text("socket", "The control socket's path", default_socket)}};
+    Section control{
+        {Parameter::text("socket", "The control socket's path; by default VIDWEIR_SOCKET, or vidweir.sock")}};
     Section top{{Parameter::text("$schema", "For editors"), Parameter::integer("version", "Of this format", 1, 1, 1),
                  Parameter::text("device", "auto, gpu, cpu, an index or part of a name", "auto")},
                 {{"control", control.schema()},
                  {"http", http_section().schema()},
                  {"streams",
                   {{"type", "object"},
-                   {"maxProperties", max_streams},
+
                    {"propertyNames", {{"pattern", name_pattern}}},
                    {"additionalProperties", stream.schema()}}}}};
 };
@@ -241,6 +242,11 @@ Json chain_schema() {
 
 }  // namespace
 
+std::string usual_socket() {
+    const char* named = std::getenv("VIDWEIR_SOCKET");
+    return named != nullptr && *named != '\0' ? named : "vidweir.sock";
+}
+
 const StreamSettings& Configuration::stream(const std::string& name) const {
     std::vector<std::string> names;
     for (const auto& [own_name, settings] : streams) {
@@ -255,14 +261,18 @@ const StreamSettings& Configuration::stream(const std::string& name) const {
 
 Configuration read_configuration(Json document) {
     const Json top = sections().top.read(expanded(document, ""), "");
-    Configuration configuration{std::move(document), top["device"],
-                                sections().control.read(top.value("control", Json::object()), "control")["socket"]};
+    Configuration configuration{
+        std::move(document), top["device"],
+        sections().control.read(top.value("control", Json::object()), "control").value("socket", usual_socket())};
     if (top.contains("http")) {
         configuration.http = read_http(top["http"]);
     }
     const Json streams = top.value("streams", Json::object());
     if (!streams.is_object() || streams.size() > max_streams) {
-        throw UsageError("streams: give an object of at most {} streams, each under its name", max_streams);
+        throw UsageError(
+            "streams: give an object of at most {} streams, each under its name; more need more processes, with "
+            "--shard",
+            max_streams);
     }
     for (const auto& item : streams.items()) {
         const std::string path = member_path("streams", item.key());

@@ -5,7 +5,9 @@
 
 namespace vidweir {
 
-constexpr const char* default_socket = "vidweir.sock";
+/// The control socket, where nothing names one.
+std::string usual_socket();
+
 constexpr size_t max_streams = 256;
 constexpr size_t max_outputs = 32;
 

@@ -12,10 +12,16 @@
 namespace vidweir {
 namespace {
 
+/// The owner's chain as a list, which it may have been given as text.
+Json& filter_list(Json& owner, const Chain& chain) {
+    Json& filters = owner["filters"];
+    return filters.is_array() ? filters : filters = escaped(to_json(chain));
+}
+
 /// Writes the reference sizes that a running chain has been given into its description.
 void write_anchors(Json& owner, const Chain& written, const Chain& running) {
     if (written.size() == running.size() && written != running) {
-        Json& filters = owner["filters"] = owner["filters"].is_array() ? owner["filters"] : escaped(to_json(written));
+        Json& filters = filter_list(owner, written);
         for (size_t index = 0; index < running.size(); ++index) {
             if (const std::optional<Size> size = running[index].reference_size()) {
                 filters[index].update({{"reference_width", size->width}, {"reference_height", size->height}});
@@ -81,10 +87,7 @@ Json& outputs_with_ids(Json& stream, const StreamSettings& settings) {
 
 /// The stream's chain as a list that has the ids that were implied, for the same reason.
 Json& filters_with_ids(Json& stream, const StreamSettings& settings) {
-    Json& filters = stream["filters"];
-    if (!filters.is_array()) {
-        filters = escaped(to_json(settings.filters));
-    }
+    Json& filters = filter_list(stream, settings.filters);
     for (size_t index = 0; index < settings.filters.size(); ++index) {
         filters[index].emplace("id", settings.filters[index].id);
     }
@@ -106,6 +109,9 @@ Json add_stream(const Controlled& controlled, const Json& given) {
     Json stream = given;
     stream.erase("name");
     const std::string name = given["name"];
+    if (const int owner = controlled.shard.owner_of(name); owner != controlled.shard.index) {
+        throw UsageError("name: {} belongs to shard {}; add it there, or to the shared file", shown(name), owner);
+    }
     Json document = current_document(controlled);
     if (document["streams"].contains(name)) {
         throw UsageError("name: there is a stream called {} already; choose another, or remove it first", shown(name));
@@ -186,6 +192,9 @@ const std::filesystem::path& file_of(const Controlled& controlled) {
 }
 
 Json save(const Controlled& controlled, const Json& /*given*/) {
+    if (controlled.shard.count > 1) {
+        throw UsageError("the file holds other shards' streams too, so it is not saved from here; edit it, and reload");
+    }
     save_document(current_document(controlled), file_of(controlled));
     return {{"file", file_of(controlled).string()}};
 }
@@ -216,7 +225,7 @@ Json get_service(const Controlled& controlled, const Json& /*given*/) {
     return {{"version", VIDWEIR_VERSION},
             {"device", describe(controlled.fleet.device())},
             {"can_steer", controlled.role != Role::watcher},
-            {"can_save", controlled.role != Role::watcher && controlled.file}};
+            {"can_save", controlled.role != Role::watcher && controlled.file && controlled.shard.count == 1}};
 }
 
 /// The connection notes the subscription once this has accepted it.
@@ -231,7 +240,8 @@ Json subscribe(const Controlled& controlled, const Json& given) {
 
 Json reload(const Controlled& controlled) {
     Json changed = Json::array();
-    for (const auto& [name, picture] : controlled.fleet.apply(read_configuration(load_document(file_of(controlled))))) {
+    const Json document = controlled.shard.share_of(load_document(file_of(controlled)));
+    for (const auto& [name, picture] : controlled.fleet.apply(read_configuration(document))) {
         changed.push_back(name);
     }
     return {{"changed", std::move(changed)}};

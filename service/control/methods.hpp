@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "service/configuration/section.hpp"
+#include "service/configuration/shard.hpp"
 #include "service/control/fleet.hpp"
 
 namespace vidweir {
@@ -16,6 +17,7 @@ struct Controlled {
     const Governor& governor;
     /// The configuration's file, if it has one.
     std::optional<std::filesystem::path> file;
+    Shard shard{};
     /// For whom.
     Role role = Role::owner;
 };

@@ -55,8 +55,8 @@ Json call(const Json& request, const Json& id, const Controlled& controlled, Cal
         const Json written = request.value("params", Json());
         const Json given = caller.role == Role::owner ? written : escaped(written);
         const Json parameters = method->parameters.read(given.empty() ? Json::object() : given, "params");
-        const Json result =
-            method->call({controlled.fleet, controlled.governor, controlled.file, caller.role}, parameters);
+        const Json result = method->call(
+            {controlled.fleet, controlled.governor, controlled.file, controlled.shard, caller.role}, parameters);
         if (method->name == "subscribe") {
             caller.subscription = parameters.value("stream", "");
         }

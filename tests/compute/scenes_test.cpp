@@ -12,22 +12,21 @@
 namespace vidweir::testing {
 namespace {
 
-using reference::Plane;
-
 /// In 16 bits, as a laboratory's camera gives it.
-Plane scene(Size size, const std::function<double(int, int)>& value) {
-    return Plane{}.make(size.width, size.height,
-                        [&](int x, int y) { return std::round(65535 * std::clamp(value(x, y), 0.0, 1.0)) / 65535; });
+reference::Plane scene(Size size, const std::function<double(int, int)>& value) {
+    return reference::Plane{}.make(size.width, size.height, [&](int x, int y) {
+        return std::round(65535 * std::clamp(value(x, y), 0.0, 1.0)) / 65535;
+    });
 }
 
 struct Seen {
-    Plane picture;
+    reference::Plane picture;
     /// By the filter's id.
     Json found;
 };
 
 /// Has `judge` look at the result of each frame, under each schedule.
-void watch(const std::string& chain, const std::vector<Plane>& frames,
+void watch(const std::string& chain, const std::vector<reference::Plane>& frames,
            const std::function<void(size_t, const Seen&)>& judge) {
     Random random = seeded(chain);
     const VideoFormat format = untagged_format(pixel_format("gray16le"), {frames[0].width, frames[0].height});
@@ -68,7 +67,7 @@ TEST_CASE("a moving spot is followed to a tenth of a pixel, even one code above 
     const auto centre = [](size_t frame) {
         return std::pair{40.3 + 61.37 * static_cast<double>(frame), 250.8 - 23.21 * static_cast<double>(frame)};
     };
-    std::vector<Plane> frames;
+    std::vector<reference::Plane> frames;
     for (size_t frame = 0; frame < 6; ++frame) {
         const auto [cx, cy] = centre(frame);
         frames.push_back(scene({411, 300}, [&, cx = cx, cy = cy](int x, int y) {
@@ -110,13 +109,13 @@ TEST_CASE("motion gives the changed share and its box, within its region") {
 
 TEST_CASE("corners are the reference's strongest peaks, in order") {
     Random random = seeded("corners");
-    const Plane blocks = scene({40, 30}, [&](int, int) { return between(random, 0, 1000) / 1000.0; });
-    const Plane frame =
+    const reference::Plane blocks = scene({40, 30}, [&](int, int) { return between(random, 0, 1000) / 1000.0; });
+    const reference::Plane frame =
         scene({391, 290}, [&](int x, int y) { return blocks.at(x / 10, y / 10) + between(random, 0, 20) / 1000.0; });
-    const Plane scores = reference::cornerness(frame);
+    const reference::Plane scores = reference::cornerness(frame);
     std::multimap<double, std::pair<int, int>, std::greater<>> peaks;
     static_cast<void>(scores.make([&](int x, int y) {
-        const Plane near =
+        const reference::Plane near =
             scores.make(5, 5, [&](int i, int j) { return i == 2 && j == 2 ? 0 : scores.at(x + i - 2, y + j - 2); });
         return scores.at(x, y) > std::ranges::max(near.values) ? peaks.emplace(scores.at(x, y), std::pair{x, y})->first
                                                                : 0;
@@ -137,7 +136,7 @@ TEST_CASE("a noisy elliptical pupil with a glint is found to a pixel") {
     Random random = seeded("pupil");
     std::normal_distribution noise(0.0, 8 / 255.0);
     const auto angle = [](size_t frame) { return 25.0 + 55 * static_cast<double>(frame); };
-    std::vector<Plane> frames;
+    std::vector<reference::Plane> frames;
     for (size_t frame = 0; frame < 3; ++frame) {
         frames.push_back(scene({320, 240}, [&](int x, int y) {
             const auto at =
@@ -158,11 +157,12 @@ TEST_CASE("a noisy elliptical pupil with a glint is found to a pixel") {
 
 TEST_CASE("a shifted stereo pair gives its shift") {
     Random random = seeded("stereo");
-    const Plane texture = scene({300, 70}, [&](int, int) { return (20000 + between(random, 0, 9)) / 65535.0; });
-    const Plane pair =
+    const reference::Plane texture =
+        scene({300, 70}, [&](int, int) { return (20000 + between(random, 0, 9)) / 65535.0; });
+    const reference::Plane pair =
         scene({400, 70}, [&](int x, int y) { return texture.at(x < 200 ? x : x - 200 + (y < 35 ? 5 : 63), y); });
     watch("disparity", {pair}, [](size_t, const Seen& seen) {
-        const Plane wrong = seen.picture.make(120, 70, [&](int x, int y) {
+        const reference::Plane wrong = seen.picture.make(120, 70, [&](int x, int y) {
             return std::abs(y - 35) < 5 ? 0 : std::abs(64 * seen.picture.at(x + 70, y) - (y < 35 ? 5 : 63));
         });
         CHECK(std::ranges::max(wrong.values) < 0.01);
@@ -171,13 +171,13 @@ TEST_CASE("a shifted stereo pair gives its shift") {
 
 TEST_CASE("a notch removes a planted pattern") {
     const auto clean = [](int x, int y) { return 0.3 + 0.002 * x + 0.1 * std::sin(0.09 * y); };
-    const Plane marred = scene({100, 74}, [&](int x, int y) {
+    const reference::Plane marred = scene({100, 74}, [&](int x, int y) {
         return clean(x, y) + 0.15 * std::cos(2 * std::numbers::pi * (0.31 * x - 0.22 * y));
     });
     watch("frequency=notch:u=0.31:v=-0.22:low=0.15:order=1", {marred}, [&](size_t, const Seen& seen) {
         // A notch so wide also takes the same share off all that is smooth.
         const double kept = std::pow(1 / (1 + 0.15 * 0.15 / (0.31 * 0.31 + 0.22 * 0.22)), 2);
-        const Plane left = seen.picture.make(80, 54, [&](int x, int y) {
+        const reference::Plane left = seen.picture.make(80, 54, [&](int x, int y) {
             return std::abs(seen.picture.at(x + 10, y + 10) - kept * clean(x + 10, y + 10));
         });
         CHECK(std::ranges::max(left.values) < 0.002);
@@ -185,12 +185,12 @@ TEST_CASE("a notch removes a planted pattern") {
 }
 
 TEST_CASE("a hologram's far field is the frame, with the error that it reports, and less with more iterations") {
-    const Plane target = scene({30, 18}, [](int x, int y) {
+    const reference::Plane target = scene({30, 18}, [](int x, int y) {
         return x > 4 && x < 14 && y > 2 && y < 12 ? 0.6 : x > 20 && y > 9 ? 0.2 : 0;
     });
     const double energy = std::accumulate(target.values.begin(), target.values.end(), 0.0);
     const auto error_of = [&](const std::function<double(int, int)>& share) {
-        const Plane misses = target.make(
+        const reference::Plane misses = target.make(
             [&](int x, int y) { return std::pow(std::sqrt(share(x, y)) - std::sqrt(target.at(x, y) / energy), 2); });
         return std::sqrt(std::accumulate(misses.values.begin(), misses.values.end(), 0.0));
     };
@@ -222,7 +222,7 @@ TEST_CASE("a Gaussian beam spreads as its formula says") {
         });
     };
     // A waist of 2 pixels of 10 µm, at 500 nm, has a Rayleigh range of 2.513 mm.
-    const Plane expected = beam(2 * std::sqrt(1 + 9));
+    const reference::Plane expected = beam(2 * std::sqrt(1 + 9));
     watch("propagate=0.00754:500e-9:10e-6:3", {beam(2)}, [&](size_t, const Seen& seen) {
         CHECK(std::ranges::max(
                   expected.make([&](int x, int y) { return std::abs(seen.picture.at(x, y) - expected.at(x, y)); })

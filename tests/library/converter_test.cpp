@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <future>
+#include <list>
 
 #include "pipeline/filters/chain.hpp"
 #include "service/library/vidweir.h"

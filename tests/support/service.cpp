@@ -63,9 +63,10 @@ json Control::call(const std::string& method, const json& parameters) {
     return reply["result"];
 }
 
-Service::Service(const Folder& folder, const std::string& configuration, const std::string& setup) {
+Service::Service(const Folder& folder, const std::string& configuration, const std::string& setup,
+                 const std::string& arguments) {
     folder.write("config.json", configuration);
-    process_.emplace(folder, setup + "; exec vidweir serve config.json");
+    process_.emplace(folder, setup + "; exec vidweir serve config.json " + arguments);
     wait_until([&] { return process_->errors_so_far().find('\n') != std::string::npos; });
     if (process_->errors_so_far().find("the control socket is") == std::string::npos) {
         throw std::runtime_error(process_->errors_so_far());

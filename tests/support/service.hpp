@@ -45,7 +45,8 @@ private:
 class Service {
 public:
     /// `setup` is shell text that runs first.
-    Service(const Folder& folder, const std::string& configuration, const std::string& setup = "true");
+    Service(const Folder& folder, const std::string& configuration, const std::string& setup = "true",
+            const std::string& arguments = {});
 
     [[nodiscard]] Control& control() { return *control_; }
     [[nodiscard]] Process& process() { return *process_; }

@@ -68,6 +68,8 @@ Browser::Browser() {
                    "--disable-background-networking",
                    "--disable-component-update",
                    "--no-proxy-server",
+                   "--allow-loopback-in-peer-connection",
+                   "--disable-features=WebRtcHideLocalIpsWithMdns",
                    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"};
     if (geteuid() == 0) {
         arguments.push_back("--no-sandbox");

@@ -1,0 +1,31 @@
+# From the repository's top: docker build -f docker/Dockerfile -t vidweir .
+ARG BASE=debian:12-slim
+
+FROM ${BASE} AS build
+WORKDIR /source
+COPY . .
+RUN scripts/package -DVIDWEIR_TESTS=OFF
+
+FROM ${BASE}
+# "intel" or "mesa" adds that OpenCL driver. PoCL is always there, and NVIDIA's comes from the host.
+ARG DRIVER=
+COPY --from=build /source/build/vidweir_*.deb /tmp/
+# The package's configuration and token are for systemd, and must not be shared by all who have the image.
+RUN apt-get update -qq \
+    && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends \
+        /tmp/vidweir_*.deb pocl-opencl-icd ca-certificates tzdata ${DRIVER:+${DRIVER}-opencl-icd} \
+    && rm -r /tmp/vidweir_*.deb /var/lib/apt/lists/* /etc/vidweir /etc/default/vidweir \
+    && apt-get clean \
+    && echo libnvidia-opencl.so.1 >/etc/OpenCL/vendors/nvidia.icd \
+    && install -d -m 1777 /cache /data
+COPY docker/entrypoint /usr/local/bin/entrypoint
+
+ENV NVIDIA_VISIBLE_DEVICES=all \
+    NVIDIA_DRIVER_CAPABILITIES=compute,utility,video \
+    VIDWEIR_SOCKET=/dev/shm/vidweir.sock
+USER 10001:10001
+VOLUME ["/cache", "/data"]
+WORKDIR /data
+EXPOSE 8080
+HEALTHCHECK --interval=30s --timeout=10s --start-period=60s CMD ["vidweir", "ctl", "service.get"]
+ENTRYPOINT ["entrypoint"]

@@ -1,0 +1,31 @@
+# What is installed beside the program and the library, and the Debian package.
+install(FILES vidweir.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME vidweir)
+install(FILES ../../config/schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/vidweir)
+install(DIRECTORY ../../config/filters DESTINATION ${CMAKE_INSTALL_DATADIR}/vidweir)
+install(FILES ../../README.md ../../CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY ../../docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES ../../LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+
+# These need the user and the paths that only the package gives.
+install(FILES vidweir.service DESTINATION /lib/systemd/system COMPONENT system EXCLUDE_FROM_ALL)
+install(FILES config.json DESTINATION /etc/vidweir COMPONENT system EXCLUDE_FROM_ALL)
+install(CODE [[execute_process(COMMAND gzip -9n $ENV{DESTDIR}/usr/share/man/man1/vidweir.1 COMMAND_ERROR_IS_FATAL ANY)]]
+        COMPONENT system EXCLUDE_FROM_ALL)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};vidweir;Unspecified;/;${PROJECT_BINARY_DIR};vidweir;system;/")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "vidweir <vidweir@example.invalid>")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "real-time video conversion and filtering service")
+set(CPACK_PACKAGE_DESCRIPTION "Converts and filters files and live cameras in OpenCL kernels, on a CPU or a\nGPU. It includes the C library libvidweir.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION video)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-dejavu-core, init-system-helpers, passwd, pocl-opencl-icd | opencl-icd")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA conffiles postinst postrm prerm triggers)
+list(TRANSFORM CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+include(CPack)
