@@ -41,8 +41,8 @@ void watch(const std::string& chain, const std::vector<reference::Plane>& frames
                 [&](int x, int y) { return *word(input, x, y) = std::lround(65535 * frames[index].at(x, y)); }));
             std::vector<Finding> findings;
             const Frame output = executor.submit(input).collect(findings);
-            Seen seen{Plane{}.make(output.format.size.width, output.format.size.height,
-                                   [&](int x, int y) { return *word(output, x, y) / 65535.0; }),
+            Seen seen{reference::Plane{}.make(output.format.size.width, output.format.size.height,
+                                              [&](int x, int y) { return *word(output, x, y) / 65535.0; }),
                       Json::object()};
             for (const Finding& finding : findings) {
                 seen.found[finding.filter] = finding.result;
