@@ -1,6 +1,7 @@
 find_package(doctest REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS main.cpp reference/*.cpp support/*.cpp */*_test.cpp)
+set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_executable(vidweir_tests ${sources})
 target_link_libraries(vidweir_tests PRIVATE vidweir_service libvidweir doctest::doctest PkgConfig::FFmpeg)
 target_compile_definitions(vidweir_tests PRIVATE VIDWEIR_SOURCE="${PROJECT_SOURCE_DIR}" VIDWEIR_BUILD="${PROJECT_BINARY_DIR}")
