@@ -14,8 +14,8 @@ void measure_screen(const Venue& venue) {
     const std::string ours =
         fmt::format("exec vidweir serve --device {} --input {} --input-format x11grab --output ours.ts",
                     venue.device->description().index, screen.display());
-    const std::string theirs =
-        fmt::format("exec {} -nostdin -v error -y -f x11grab -i {}", venue.ffmpeg, screen.display());
+    // The system's, since conda-forge's cannot grab a screen.
+    const std::string theirs = "exec ffmpeg -nostdin -v error -y -f x11grab -i " + screen.display();
     const std::string encoding = "-pix_fmt yuv420p -c:v libx264 -preset ultrafast -tune zerolatency -g 30 theirs.ts";
     fmt::print("\n| a still 1080p screen | of a core | the X server |\n| --- | --- | --- |\n");
     for (const auto& [name, command] :
@@ -26,6 +26,9 @@ void measure_screen(const Venue& venue) {
         constexpr std::chrono::seconds period{6};
         const testing::Process process(venue.folder, command);
         std::this_thread::sleep_for(period);
+        if (testing::has(process.errors_so_far(), "x11grab")) {
+            throw std::runtime_error(process.errors_so_far());
+        }
         const double own = percent_of_a_core(process, period);
         fmt::print("| {} | {:.1f}% | {:.1f}% |\n", name, own, percent_of_a_core(screen.server(), period / 2));
     }
