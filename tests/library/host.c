@@ -1,5 +1,4 @@
 /* A host that is particular about its process. It prints what the library has disturbed, which should be nothing. */
-#define _GNU_SOURCE
 #include <locale.h>
 #include <pthread.h>
 #include <signal.h>
