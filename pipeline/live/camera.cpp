@@ -11,11 +11,28 @@ namespace {
 /// Further behind than this, a file carries on from where it is, and a camera skips to its next keyframe.
 constexpr double most_lag = 1;
 
-/// Whether another program on this machine sends bare frames, when it has some.
-bool is_handed_frames(const InputSettings& input) {
+/// How long an input may be silent.
+struct Patience {
+    double seconds = 0;
+    bool waits_for_start = false;
+    bool waits_for_ever = false;
+
+    [[nodiscard]] Clock::time_point deadline(bool has_started) const {
+        return (has_started ? waits_for_ever : waits_for_start) ? Clock::time_point::max()
+                                                                : later(Clock::now(), seconds);
+    }
+};
+
+/// A program that hands us raw frames may be long in starting, and sends none of a still screen. Where a pipe cannot be
+/// opened afresh, giving up within a frame would shift all that follow.
+Patience patience_for(const CameraSettings& settings) {
+    const std::string& url = settings.input.url;
     std::error_code ignored;
-    return input.format == "rawvideo" && (is_inherited(input.url) || socket_path(input.url) ||
-                                          std::filesystem::is_fifo(local_path(input.url).value_or(""), ignored));
+    const bool is_handed_frames =
+        settings.input.format == "rawvideo" &&
+        (is_inherited(url) || socket_path(url) || std::filesystem::is_fifo(local_path(url).value_or(""), ignored));
+    return {settings.timeout_seconds, is_handed_frames,
+            is_handed_frames && (settings.skip_unchanged || is_inherited(url))};
 }
 
 }  // namespace
@@ -111,15 +128,8 @@ void Camera::run() {
 }
 
 void Camera::read(Connection& connection) {
-    // A sender may be long in starting, and a still screen sends nothing. Where a pipe could not be opened afresh,
-    // giving up within a frame would shift all that follow.
-    const bool is_handed = is_handed_frames(settings_.input);
-    const bool may_be_silent = is_handed && (settings_.skip_unchanged || is_inherited(settings_.input.url));
-    const auto allow_time = [&] {
-        may_be_silent || (is_handed && !connection.source)
-            ? deadline_.clear()
-            : deadline_.set(later(Clock::now(), settings_.timeout_seconds));
-    };
+    const Patience patience = patience_for(settings_);
+    const auto allow_time = [&] { deadline_.set(patience.deadline(connection.source != nullptr)); };
     allow_time();
     Input input(settings_.input, memory_, [&] {
         connection.timed_out = connection.timed_out || deadline_.has_passed();
