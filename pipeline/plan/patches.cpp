@@ -22,18 +22,20 @@ bool needs_only_its_place(const Graph& graph, const Node& node) {
            std::ranges::all_of(node.sheets(), is_table);
 }
 
+using ReadersFirst = std::set<NodeId, std::greater<>>;
+
 /// Follows pixels of the output back through the nodes, to those of the input.
-Span input_for(Span output, Axis axis, const Graph& graph, const std::set<NodeId>& nodes, const Plan& plan) {
+Span input_for(Span output, Axis axis, const Graph& graph, const ReadersFirst& nodes, const Plan& plan) {
     const int input_side = along(plan.input.size, axis);
     const auto is_shared = [](const std::optional<int>& source) { return source.has_value(); };
     Span input = std::ranges::any_of(plan.unchanged, is_shared) ? output : Span{};
     std::map<NodeId, Span> wanted;
-    for (auto id = nodes.rbegin(); id != nodes.rend(); ++id) {
-        const Node& node = graph[*id];
+    for (const NodeId id : nodes) {
+        const Node& node = graph[id];
         const int samples = along(node.size, axis);
         const Span own = node.as<operation::Store>() != nullptr
                              ? samples_of(output, along(plan.output.size, axis), samples)
-                             : wanted[*id].within(samples, node.border.value_or(Border::nearest));
+                             : wanted[id].within(samples, node.border.value_or(Border::nearest));
         if (node.as<operation::Load>() != nullptr) {
             const int spacing = divide_up(input_side, samples);
             input = input.joined({own.begin * spacing, std::min(input_side, own.end * spacing)});
@@ -110,7 +112,7 @@ std::optional<Patchwork> cut_into_cells(const Graph& graph, const std::vector<Pa
     if (passes.size() > 1 || !plan.reports.empty() || (!passes.empty() && passes[0].transform)) {
         return std::nullopt;
     }
-    std::set<NodeId> nodes;
+    ReadersFirst nodes;
     for (const Stage& stage : passes.empty() ? std::span<const Stage>{} : passes[0].stages) {
         nodes.insert(stage.members.begin(), stage.members.end());
     }

@@ -21,8 +21,8 @@ void measure_screen(const Venue& venue) {
     for (const auto& [name, command] :
          {std::pair{"vidweir with `skip_unchanged`", ours + " --skip-unchanged"},
           {"vidweir without it", ours},
-          {"FFmpeg", theirs + " " + encoding},
-          {"FFmpeg with `mpdecimate`", theirs + " -vf mpdecimate=max=30 -fps_mode vfr " + encoding}}) {
+          {"FFmpeg", fmt::format("{} {}", theirs, encoding)},
+          {"FFmpeg with `mpdecimate`", fmt::format("{} -vf mpdecimate=max=30 -fps_mode vfr {}", theirs, encoding)}}) {
         constexpr std::chrono::seconds period{6};
         const testing::Process process(venue.folder, command);
         std::this_thread::sleep_for(period);
