@@ -10,7 +10,9 @@ install(FILES ../../LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright
 # These need the user and the paths that only the package gives.
 install(FILES vidweir.service DESTINATION /lib/systemd/system COMPONENT system EXCLUDE_FROM_ALL)
 install(FILES config.json DESTINATION /etc/vidweir COMPONENT system EXCLUDE_FROM_ALL)
-install(CODE [[execute_process(COMMAND gzip -9n $ENV{DESTDIR}/usr/share/man/man1/vidweir.1 COMMAND_ERROR_IS_FATAL ANY)]]
+install(FILES ../../CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME changelog COMPONENT system EXCLUDE_FROM_ALL)
+install(CODE [[execute_process(COMMAND gzip -9n man/man1/vidweir.1 doc/vidweir/changelog
+                               WORKING_DIRECTORY $ENV{DESTDIR}/usr/share COMMAND_ERROR_IS_FATAL ANY)]]
         COMPONENT system EXCLUDE_FROM_ALL)
 
 set(CPACK_GENERATOR DEB)
@@ -23,7 +25,9 @@ set(CPACK_PACKAGE_DESCRIPTION "Converts and filters files and live cameras in Op
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION video)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-dejavu-core, init-system-helpers, passwd, pocl-opencl-icd | opencl-icd")
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-dejavu-core, passwd, pocl-opencl-icd | opencl-icd")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA conffiles postinst postrm prerm triggers)
