@@ -206,7 +206,7 @@ void Sink::open(const Item& keyframe) {
         url = fs::absolute(*path);
     }
     // A disk that is slow is waited for, since giving up would only lose more.
-    // So is standard output, whose reader would not learn that a frame was broken off.
+    // The same goes for standard output, whose reader would not learn that a frame was broken off.
     const auto gives_up = [this, can_reopen = !is_inherited(settings_.output.url)] {
         return !is_recording() && ((can_reopen && deadline_.has_passed()) || last_chance_.has_passed());
     };

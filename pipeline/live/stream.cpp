@@ -225,7 +225,8 @@ Stream::Due Stream::tend() {
     const bool is_starting = now == Condition{} && pictures_ == 0;
     const bool is_sound_file = now.reason.empty() && wiring->plays_a_file;
     if (is_in_use(*wiring) && now.state != State::ended && !is_sound_file) {
-        due.fill = is_starting ? later(started_, 3) : clock_.fill_due(now.state == State::running);
+        due.fill = is_starting ? later(started_, 3)
+                               : clock_.fill_due(now.state == State::running, wiring->settings.camera.skip_unchanged);
     }
     return is_starting ? Due{due.fill} : due;
 }

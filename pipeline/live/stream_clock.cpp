@@ -44,9 +44,10 @@ double StreamClock::fill() {
     return *last_;
 }
 
-Clock::time_point StreamClock::fill_due(bool is_connected) const {
+Clock::time_point StreamClock::fill_due(bool is_connected, bool may_be_still) const {
     constexpr double longest_hiccup = 0.7;
-    return later(last_at_, is_connected && !is_filling_ ? std::max(longest_hiccup, 3 * interval_) : fill_interval());
+    const double hiccup = may_be_still ? longest_hiccup : std::max(longest_hiccup, 3 * interval_);
+    return later(last_at_, is_connected && !is_filling_ ? hiccup : fill_interval());
 }
 
 }  // namespace vidweir

@@ -20,7 +20,8 @@ public:
     /// The usual time between two pictures.
     [[nodiscard]] double interval() const { return interval_; }
     /// When the next picture must be filled in, if the camera is still connected and if it is not.
-    [[nodiscard]] Clock::time_point fill_due(bool is_connected) const;
+    /// The pauses of a screen that `may_be_still` do not show a slow rate.
+    [[nodiscard]] Clock::time_point fill_due(bool is_connected, bool may_be_still = false) const;
 
 private:
     [[nodiscard]] double fill_interval() const { return std::clamp(interval_, 1 / 30.0, 1.0); }

@@ -53,13 +53,13 @@ struct Wiring {
     StreamSettings settings;
     /// Nothing before the first frame; network outputs then get "no signal" in a format that is a guess.
     std::optional<Feed> feed{};
-    /// Or a pattern. Neither ever keeps the stream waiting.
+    /// Whether the input is a file or a pattern, which never keeps the stream waiting.
     bool plays_a_file = false;
     std::vector<Output> outputs{};
     /// After `outputs`, so that encoders finish before their sinks do.
     std::vector<Route> routes{};
     std::unique_ptr<Executor> executor{};
-    /// The same for the last that went through `executor`.
+    /// The last scene that went through `executor`.
     int64_t scene = 0;
     /// Why the stream's chain does not suit the feed.
     std::string fault{};
