@@ -9,7 +9,7 @@ namespace {
 
 /// As kernels/fixed/pixels.cl loads bytes.
 constexpr int loaded_point = 6;
-constexpr double largest_error = 1.0 / 3;
+constexpr double largest_error = 0.2;
 
 struct Bounds {
     double least = 0;

@@ -15,7 +15,7 @@ struct LaneType {
 };
 
 /// A CPU gets fixed point, which is about a third less work, if the passes only weigh, compare and move bytes, and if
-/// it can be shown that nothing overflows and no result is off by more than a third of a code before it is rounded.
+/// it can be shown that nothing overflows and no result is off by more than a fifth of a code before it is rounded.
 LaneType choose_lanes(const Graph& graph, const std::vector<Pass>& passes, Schedule schedule);
 
 }  // namespace vidweir
