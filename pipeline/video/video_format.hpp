@@ -1,8 +1,6 @@
 #pragma once
 
 #include <optional>
-
-#include <optional>
 #include <string>
 
 #include "pipeline/video/pixel_format.hpp"

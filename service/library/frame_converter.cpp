@@ -18,13 +18,10 @@ std::shared_ptr<Device> shared_device(const std::string& choice) {
     static std::mutex mutex;
     static auto& devices = *new std::map<int, std::shared_ptr<Device>>;
     const std::scoped_lock lock(mutex);
-    const int index = [&] {
-        const SignalsHeldBack held;
-        return choose_device(list_devices(), choice).index;
-    }();
+    const SignalsHeldBack held;
+    const int index = choose_device(list_devices(), choice).index;
     std::shared_ptr<Device>& device = devices[index];
     if (!device) {
-        const SignalsHeldBack held;
         device = open_checked_device(std::to_string(index));
     }
     return device;

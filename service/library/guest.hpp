@@ -7,8 +7,8 @@
 namespace vidweir {
 
 /// Lives while a call may start a driver or compile, and keeps that from leaving traces in the host's process: the
-/// signal handlers that PoCL and LLVM install are taken out again. The
-/// thread also reads and writes numbers as in the C locale meanwhile.
+/// signal handlers that PoCL and LLVM install are taken out again. The thread also reads and writes numbers as in the
+/// C locale meanwhile.
 class Guest {
 public:
     Guest();
