@@ -3,6 +3,7 @@ project(vidweir VERSION 0.1.0 LANGUAGES CXX)
 
 option(VIDWEIR_TESTS "Build the tests" ON)
 option(VIDWEIR_BENCHMARK "Build the benchmark, which needs libyuv, zimg and OpenCV" OFF)
+set(VIDWEIR_SANITIZE "" CACHE STRING "What to give -fsanitize=, such as address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -20,6 +21,17 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # In a unity build, GCC takes each file for a header, and warns of the types that are its own.
 add_compile_options(-Wall -Wextra -Wpedantic -Wnon-virtual-dtor $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 include_directories(${PROJECT_SOURCE_DIR})
+if(VIDWEIR_SANITIZE)
+    set(CMAKE_CXX_FLAGS_RELEASE "-Og -g1")
+    add_compile_options(-fsanitize=${VIDWEIR_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    # These three, and checks that are inlined, would double the time to compile. A null pointer crashes anyway.
+    add_compile_options(-fno-sanitize=null,alignment,vptr
+                        "$<$<CXX_COMPILER_ID:GNU>:-Wno-tsan;--param=asan-instrumentation-with-call-threshold=0>")
+    add_link_options(-fsanitize=${VIDWEIR_SANITIZE})
+    add_compile_definitions(_GLIBCXX_ASSERTIONS)
+    add_library(sanitizer_defaults OBJECT tests/faults/sanitizer_defaults.cpp)
+    link_libraries($<BUILD_INTERFACE:$<TARGET_OBJECTS:sanitizer_defaults>>)
+endif()
 
 include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)
@@ -86,4 +98,7 @@ add_subdirectory(docker/debian)
 if(VIDWEIR_TESTS)
     enable_testing()
     add_subdirectory(tests)
+    if(VIDWEIR_BENCHMARK)
+        add_subdirectory(tests/benchmark)
+    endif()
 endif()

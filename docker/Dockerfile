@@ -4,7 +4,8 @@ ARG BASE=debian:12-slim
 FROM ${BASE} AS build
 WORKDIR /source
 COPY . .
-RUN scripts/package -DVIDWEIR_TESTS=OFF
+ARG BUILD_TYPE=Release
+RUN scripts/package -DVIDWEIR_TESTS=OFF -DCMAKE_BUILD_TYPE=${BUILD_TYPE}
 
 FROM ${BASE}
 # "intel" or "mesa" adds that OpenCL driver. PoCL is always there, and NVIDIA's comes from the host.

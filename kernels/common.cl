@@ -23,6 +23,12 @@ INLINE int inside(int position, int size, int border) {
     return phase < size ? phase : period - 1 - phase;
 }
 
+// Reads a cell that others only raise, where a value that is out of date costs time and nothing else. A checker of
+// races puts an atomic here.
+#ifndef GLIMPSE
+#define GLIMPSE(cell) (*(cell))
+#endif
+
 // Rows of floats are placed in lines of 16, so that an int reaches all of a large arena.
 INLINE global float* line_at(global float* floats, int line) {
     return floats + (long)line * 16;

@@ -73,6 +73,8 @@ typedef struct {
             }                                                                                            \
         }                                                                                                \
         if (atomic_inc(&counters->left) == (int)get_num_groups(0) - 1) {                                 \
-            counters->arrived = counters->taken = counters->left = 0;                                    \
+            atomic_xchg(&counters->arrived, 0);                                                          \
+            atomic_xchg(&counters->taken, 0);                                                            \
+            atomic_xchg(&counters->left, 0);                                                             \
         }                                                                                                \
     }

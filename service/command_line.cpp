@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "pipeline/media/location.hpp"
 #include "pipeline/support/error.hpp"
 #include "pipeline/support/names.hpp"
 #include "service/commands.hpp"
@@ -108,6 +109,13 @@ commands::Job with_variables(commands::Job job) {
         std::error_code ignored;
         *url = std::filesystem::exists(*url, ignored) ? *url : expanded(*url);
     }
+    const auto variable = [](const char* name) {
+        return std::string(std::getenv(name) != nullptr ? std::getenv(name) : "");
+    };
+    if (const std::string user = variable("VIDWEIR_USER"), password = variable("VIDWEIR_PASSWORD");
+        is_remote(job.input.url) && !(user + password).empty()) {
+        job.input.url = with_credentials(job.input.url, user, password).value_or(job.input.url);
+    }
     return job;
 }
 
@@ -176,6 +184,11 @@ void run_command_line(int count, const char* const* arguments) {
         ->type_name("FILE");
     convert.add_flag("--overwrite", job.output.overwrite, "Replace the output if it exists");
     convert.add_flag("--salvage", job.input.salvage, "Convert what there is of an input that breaks off");
+    convert.add_option("--decoder", job.input.decoder, "What decodes the video")->check(CLI::IsMember(decoder_choices));
+    convert
+        .add_option("--timeout", job.input.timeout_seconds, "Seconds for which an address may be silent; 15 by default")
+        ->check(CLI::Range(0.1, 3600.0))
+        ->type_name("SECONDS");
     convert.callback([&] { commands::convert(with_variables(job)); });
 
     commands::ServeArguments serve_arguments;

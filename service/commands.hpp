@@ -8,7 +8,7 @@ namespace vidweir::commands {
 
 /// What `convert`, `explain` and `bench` are told.
 struct Job {
-    InputSettings input;
+    InputSettings input{.url = {}, .timeout_seconds = 15};
     std::string filters;
     Recipe recipe;
     OutputSettings output;

@@ -91,7 +91,9 @@ void explain(const Job& job, bool with_source) {
     }
     for (int plane = 0; plane < max_planes; ++plane) {
         if (const auto source = plan.unchanged.at(plane)) {
-            say(fmt::format("plane {} is the input's plane {}, untouched", plane, *source));
+            say(fmt::format("plane {} is in the input's plane {}, untouched", plane, source->plane));
+        } else if (!plan.constant.at(plane).empty()) {
+            say(fmt::format("plane {} is constant", plane));
         }
     }
     if (with_source) {

@@ -96,16 +96,17 @@ public:
     Service(const Configuration& configuration, std::optional<std::filesystem::path> file, Shard shard)
         : signals_(context_, take_signals()),
           socket_(std::in_place, context_, configuration.socket, switchboard_),
-          fleet_(compile_in_children(open_checked_device(configuration.device)),
+          fleet_([choice = configuration.device] { return compile_in_children(open_checked_device(choice)); },
                  {[this](const auto&... news) { switchboard_.publish(state_event(news...)); },
                   [this](const auto&... news) { switchboard_.publish(result_event(news...)); }}),
           controlled_{fleet_, governor_, std::move(file), shard} {
         if (configuration.http) {
             http_.emplace(context_, *configuration.http, switchboard_, controlled_);
         }
-        const bool fell_back = configuration.device == "auto" && fleet_.device().description().type != "gpu";
+        const std::shared_ptr<Device> device = fleet_.keeper().device();
+        const bool fell_back = configuration.device == "auto" && device->description().type != "gpu";
         spdlog::info("{}using {}; the control socket is {}", fell_back ? "no GPU was found, so " : "",
-                     describe(fleet_.device()), configuration.socket);
+                     describe(*device), configuration.socket);
         if (shard.count > 1) {
             spdlog::info("streams in shard {}/{}: {}", shard.index, shard.count, configuration.streams.size());
         }

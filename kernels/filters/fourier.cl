@@ -61,6 +61,20 @@ INLINE Lanes log_magnitude(Lanes intensity, Lanes factor) {
     return logarithm(1.0f + root(intensity)) * factor;
 }
 
+// Zero frequency goes from the corner to the middle. Columns that the sheet lacks are those opposite, upside down.
+INLINE Lanes centred_spectrum(Sheet levels, int width, int height, Place at) {
+    const int y = (at.y + height - height / 2) % height;
+    const int start = at.x - width / 2;
+    if (start >= 0) {
+        return run_of(levels, start, y);
+    }
+    const Lanes x = columns_from(start);
+    const Lanes row = (float)y;
+    return levels.width == width
+               ? interpolated(levels, x < 0.0f ? x + (float)width : x, row)
+               : interpolated(levels, x < 0.0f ? -x : x, x < 0.0f ? (Lanes)((float)((height - y) % height)) : row);
+}
+
 INLINE Lanes amplitude_of(Lanes luma) {
     return root(clamped(luma, 0.0f, 4.0f));
 }

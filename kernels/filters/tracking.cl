@@ -64,7 +64,7 @@ INLINE Lanes harris(Lanes across, Lanes down, Lanes mixed, Lanes gain) {
 INLINE void list_peaks(Lanes score, Lanes left, Lanes far_left, Lanes above, Lanes others, Lanes quality, Sheet peaks,
                        Sheet tally, int height, Place at) {
     volatile global int* const totals = cells_in(tally, 0);
-    const Lanes least = greater(quality * as_float(totals[1]), 1e-30f);
+    const Lanes least = greater(quality * as_float(GLIMPSE(totals + 1)), 1e-30f);
     const Integers is_peak = score >= greater(least, others) && score > greater(greater(left, far_left), above);
     if (any_lane(is_peak)) {
         SPILLED(int, scores, is_peak ? bits_of(score) : (Integers)0);
@@ -74,7 +74,7 @@ INLINE void list_peaks(Lanes score, Lanes left, Lanes far_left, Lanes above, Lan
             if (place < peaks.width) {
                 cells_in(peaks, 0)[place] = own;
                 cells_in(peaks, 1)[place] = at.y << 14 | x;
-                if (own > totals[1]) {
+                if (own > GLIMPSE(totals + 1)) {
                     atomic_max(totals + 1, own);
                 }
             }

@@ -41,7 +41,7 @@ INLINE void add_cells(global int* cell, Integers amount) {
 }
 
 INLINE void raise_cells(global int* cell, Integers level) {
-    if (level > *cell) {
+    if (level > GLIMPSE(cell)) {
         atomic_max(cell, level);
     }
 }

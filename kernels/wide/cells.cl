@@ -75,8 +75,12 @@ INLINE void raise_cells(global int* cells, Integers level) {
 }
 
 INLINE void raise_to_most(global int* cell, Integers levels) {
-    const int most = __builtin_reduce_max(levels);
-    *cell = most > *cell ? most : *cell;
+#define GREATER(a, b) ((a) > (b) ? (a) : (b))
+    const int8 eight = GREATER(levels.lo, levels.hi);
+    const int4 four = GREATER(eight.lo, eight.hi);
+    const int2 two = GREATER(four.lo, four.hi);
+    *cell = GREATER(GREATER(two.x, two.y), *cell);
+#undef GREATER
 }
 
 // The two samples of so many bits at each byte offset, in the low bits of its lane, and the two `step` further on.

@@ -48,14 +48,22 @@ bool shows_bars(const Frame& frame) {
 
 }  // namespace
 
-std::shared_ptr<Device> open_checked_device(const std::string& choice) {
-    auto device = std::make_shared<Device>(choice);
+void check_device(const std::shared_ptr<Device>& device) {
     const Frame input = draw_bars(device->pool());
     Executor executor(device, make_plan(input.format, {.pixels = &pixel_format("rgba")}, device->target()));
-    if (!shows_bars(executor.submit(input).collect())) {
-        throw Error("{} gave wrong colours for a known picture; update its driver, or choose another with --device",
-                    device->description().name);
+    // Pooled memory could still hold the right answer from an earlier check.
+    const Frame output = device->pool().frame(executor.plan().output);
+    std::fill_n(output.planes[0].data, output.planes[0].stride * picture_size.height, 0);
+    if (!shows_bars(executor.submit(input, output).collect())) {
+        throw DeviceError(
+            "{} gave wrong colours for a known picture; update its driver, or choose another with --device",
+            device->description().name);
     }
+}
+
+std::shared_ptr<Device> open_checked_device(const std::string& choice) {
+    auto device = std::make_shared<Device>(choice);
+    check_device(device);
     return device;
 }
 

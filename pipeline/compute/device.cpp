@@ -15,11 +15,6 @@ namespace {
 
 constexpr std::array thread_counts{"POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"};
 
-int usable_cores() {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
 /// PoCL pins the threads that it starts while this lives. A caller wakes them while it still runs, and two of them
 /// would else often share a core. Thread n goes to core n, so there must be as many of each, and all must be ours.
 class PinnedThreads {
@@ -95,6 +90,11 @@ FramePool::Allocator pinned_allocator(const cl::Context& context, const cl::Devi
 
 }  // namespace
 
+int usable_cores() {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
 void let_launches_overlap() {
     const std::string threads = std::to_string(2 * usable_cores() + 4);
     for (const char* name : thread_counts) {
@@ -161,14 +161,10 @@ std::string describe(const Device& device) {
 }
 
 void Device::compile(const std::string& source) const {
-    const std::optional<FourierShape> shape = FourierCache::shape_in(source);
-    with_opencl([&] {
-        shape ? static_cast<void>(driver_->fouriers.get(*shape)) : static_cast<void>(driver_->programs.get(source));
-    });
+    with_opencl([&] { driver_->programs.get(source); });
 }
 
 void Device::compile_elsewhere(std::function<void(const std::string&)> helper) const {
-    driver_->fouriers.set_helper(helper);
     driver_->programs.set_helper(std::move(helper));
 }
 

@@ -18,6 +18,8 @@ struct DeviceDescription {
     uint64_t memory_bytes = 0;
 };
 
+int usable_cores();
+
 /// Gives PoCL more threads than a launch uses, so that one stream's slow kernel does not make the others queue behind
 /// it. To be called before anything else here.
 void let_launches_overlap();
@@ -44,7 +46,7 @@ public:
     /// Memory that the device reaches fastest.
     [[nodiscard]] const FramePool& pool() const { return pool_; }
 
-    /// Puts a program, or a Fourier transform's kernels, in the cache on disk.
+    /// Puts a program in the cache on disk.
     void compile(const std::string& source) const;
     /// Has `helper` get programs into that cache from now on. PoCL stalls every launch in a process while it compiles
     /// there, so a service leaves that to another process. If the helper fails, the program is compiled here after all.

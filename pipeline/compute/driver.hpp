@@ -9,7 +9,7 @@ namespace vidweir {
 /// A device's OpenCL objects, which only this folder sees.
 struct Device::Driver {
     explicit Driver(const cl::Device& chosen)
-        : device(chosen), context(chosen), programs(context, chosen), fouriers(context, chosen) {}
+        : device(chosen), context(chosen), programs(context, chosen), fouriers(context, chosen, programs) {}
 
     cl::Device device;
     cl::Context context;

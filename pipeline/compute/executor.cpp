@@ -1,5 +1,6 @@
 #include "pipeline/compute/executor.hpp"
 
+#include <numeric>
 #include <regex>
 
 #include "pipeline/compute/driver.hpp"
@@ -64,6 +65,24 @@ cl::Buffer arena_for(const Plan& plan, const Device::Driver& driver) {
     return {driver.context, CL_MEM_READ_WRITE, plan.arena_bytes};
 }
 
+/// Whether each queue should have an arena, so that one frame's kernels fill the gaps between another's.
+bool may_overlap(const Plan& plan) {
+    constexpr size_t most_bytes = size_t{512} << 20U;
+    return plan.keeps_nothing && plan.launches.size() > 1 && plan.arena_bytes <= most_bytes;
+}
+
+/// A device may take fewer work-items at once than the plan asks for, the more so for a kernel with many registers. No
+/// kernel minds, since none shares memory within a group.
+Size group_for(const cl::Kernel& kernel, const cl::Device& device, Size group) {
+    const size_t most = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device);
+    const std::vector<size_t> sides = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
+    const auto fitting = [](int wanted, size_t limit) {
+        return std::gcd(wanted, std::bit_floor(std::max<size_t>(1, limit)));
+    };
+    const auto width = static_cast<int>(fitting(group.width, std::min(most, sides.at(0))));
+    return {width, static_cast<int>(fitting(group.height, std::min(most / width, sides.at(1))))};
+}
+
 /// The parts of a frame that the work is about.
 std::vector<Rectangle> areas_of(const Plan& plan, const std::vector<Patch>* patches, bool of_input) {
     if (patches == nullptr) {
@@ -79,34 +98,38 @@ std::vector<Rectangle> areas_of(const Plan& plan, const std::vector<Patch>* patc
 }  // namespace
 
 struct Executor::Resources {
+    /// Frames use it in turn, each after `free`, so that they can leave things in it for the next.
+    struct Arena {
+        cl::Buffer buffer;
+        cl::Event free{};
+    };
+
     /// A queue runs in order, so its next frame can use the same buffers.
     struct Queue {
         cl::CommandQueue commands;
+        std::shared_ptr<Arena> arena{};
         std::array<cl::Buffer, first_internal_plane> planes{};
     };
 
     cl::Context context;
     bool in_place;
     cl::Buffer table;
-    /// Frames use it in turn, each after `arena_free`, so that they can leave things in it for the next.
-    cl::Buffer arena;
-    cl::Event arena_free;
-
     std::vector<Cells> uploaded;
     /// One of the two for each launch. A transform that is needed only once is let go of after that.
     std::vector<cl::Kernel> kernels;
     std::vector<std::shared_ptr<Fourier>> fouriers;
     std::vector<Queue> queues;
     size_t turn = 0;
+    std::shared_ptr<std::atomic<cl_int>> failure = std::make_shared<std::atomic<cl_int>>(CL_SUCCESS);
 
     Resources(const Device& device, Plan& plan)
         : context(device.driver().context),
           in_place(device.works_in_place() && plan.schedule == Schedule::strips),
           table(table_for(plan, context, in_place)),
-          arena(arena_for(plan, device.driver())),
+
           uploaded(plan.tables.size()) {
         const cl::Program program = program_for(plan, device.driver().programs);
-        for (const Launch& launch : plan.launches) {
+        for (Launch& launch : plan.launches) {
             fouriers.push_back(launch.fourier ? device.driver().fouriers.get(launch.fourier->shape) : nullptr);
             if (launch.fourier) {
                 kernels.emplace_back();
@@ -114,10 +137,18 @@ struct Executor::Resources {
             }
             cl::Kernel& kernel = kernels.emplace_back(program, launch.kernel.c_str());
             kernel.setArg(table_argument, table);
-            kernel.setArg(arena_argument, arena);
+
+            launch.group = group_for(kernel, device.driver().device, launch.group);
         }
         while (count_of(queues) < (in_place ? 1 : transfer_queues)) {
             Queue queue{{context, device.driver().device}};
+            if (queues.empty() || may_overlap(plan)) {
+                queue.arena = std::make_shared<Arena>(Arena{arena_for(plan, device.driver())});
+                queue.commands.enqueueFillBuffer(queue.arena->buffer, cl_int{0}, 0, plan.arena_bytes);
+                queue.commands.finish();
+            } else {
+                queue.arena = queues[0].arena;
+            }
             for (int plane = 0; plane < first_internal_plane && !in_place; ++plane) {
                 if (plan.touched.at(plane)) {
                     const VideoFormat& format = plane < first_output_plane ? plan.input : plan.output;
@@ -127,8 +158,6 @@ struct Executor::Resources {
             }
             queues.push_back(std::move(queue));
         }
-        queues[0].commands.enqueueFillBuffer(arena, cl_int{0}, 0, plan.arena_bytes);
-        queues[0].commands.finish();
     }
 
     /// Whether the host has something new for the kernels, beside the frame.
@@ -136,35 +165,40 @@ struct Executor::Resources {
         return !std::ranges::equal(plan.tables, uploaded, {}, [](const Table& it) { return it.content(); });
     }
 
-    void prepare_arena(const Plan& plan, PendingFrame::Work& work) {
-        if (!in_place && arena_free() != nullptr) {
-            const std::vector before{arena_free};
+    void prepare_arena(const Plan& plan, PendingFrame::Work& work, const Queue& queue) {
+        const auto& [arena, free] = *queue.arena;
+        if (queue.arena.use_count() > 1 && free() != nullptr) {
+            const std::vector before{free};
             work.queue.enqueueBarrierWithWaitList(&before);
         }
         if (plan.cleared.bytes > 0) {
-            work.queue.enqueueFillBuffer(arena, cl_int{0}, plan.cleared.offset, plan.cleared.bytes);
+            work.queue.enqueueFillBuffer(arena, cl_int{0}, plan.cleared.offset, plan.cleared.bytes, nullptr,
+                                         work.next_event());
         }
         for (size_t index = 0; index < plan.tables.size(); ++index) {
             if (const Cells cells = plan.tables[index].content(); cells != uploaded[index]) {
                 work.uploads.push_back(cells);
                 work.queue.enqueueWriteBuffer(arena, CL_FALSE, plan.tables[index].offset,
-                                              cells->size() * sizeof(int32_t), cells->data());
+                                              cells->size() * sizeof(int32_t), cells->data(), nullptr,
+                                              work.next_event());
                 uploaded[index] = cells;
             }
         }
     }
 
     /// Into pinned memory, since some drivers wait for a read into any other.
-    void read_reports(const Plan& plan, PendingFrame::Work& work, const FramePool& pool, cl::Event& done) const {
+    static void read_reports(const Plan& plan, PendingFrame::Work& work, const cl::Buffer& arena,
+                             const FramePool& pool) {
         for (const auto& [filter, sheet, extent] : plan.reports) {
             const Plane memory = pool.plane({static_cast<int>(extent.bytes), 1});
             work.reports.emplace_back(filter, memory, extent.bytes / sizeof(float));
-            work.queue.enqueueReadBuffer(arena, CL_FALSE, extent.offset, extent.bytes, memory.data, nullptr, &done);
+            work.queue.enqueueReadBuffer(arena, CL_FALSE, extent.offset, extent.bytes, memory.data, nullptr,
+                                         work.next_event());
         }
     }
 
-    void launch_all(std::span<const Launch> launches, Queue& queue, const Bindings& bindings, cl_int2 moment,
-                    cl::Event& done) {
+    void launch_all(std::span<const Launch> launches, PendingFrame::Work& work, const cl::Buffer& arena,
+                    const Bindings& bindings, cl_int2 moment) {
         cl_long8 origins{};
         cl_long8 strides{};
         std::ranges::transform(bindings, std::begin(origins.s), &Binding::origin);
@@ -177,7 +211,7 @@ struct Executor::Resources {
         for (size_t index = 0; index < launches.size(); ++index) {
             const auto& [name, items, group, header, fourier] = launches[index];
             if (fouriers[index]) {
-                fouriers[index]->enqueue(queue.commands, arena, fourier->offset, fourier->is_inverse);
+                fouriers[index]->enqueue(work.queue, arena, fourier->offset, fourier->is_inverse);
             }
             if (fourier) {
                 fouriers[index] = fourier->is_once ? nullptr : fouriers[index];
@@ -185,6 +219,7 @@ struct Executor::Resources {
             }
             cl::Kernel& kernel = kernels[index];
             kernel.setArg(header_argument, header);
+            kernel.setArg(arena_argument, arena);
             kernel.setArg(moved_argument, moved);
             kernel.setArg(moment_argument, moment);
             kernel.setArg(origins_argument, origins);
@@ -193,9 +228,11 @@ struct Executor::Resources {
                 kernel.setArg(first_plane + plane, bindings.at(plane).buffer);
             }
 
-            queue.commands.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(items.width, items.height),
-                                                cl::NDRange(group.width, group.height), nullptr,
-                                                index + 1 == launches.size() ? &done : nullptr);
+            work.queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(items.width, items.height),
+                                            cl::NDRange(group.width, group.height), nullptr, work.next_event());
+        }
+        if (launches.back().fourier) {
+            work.queue.enqueueMarkerWithWaitList(nullptr, work.next_event());
         }
     }
 
@@ -221,15 +258,16 @@ struct Executor::Resources {
         Queue& queue = queues[turn++ % queues.size()];
         work.queue = queue.commands;
         work.polls = !in_place;
+        work.failure = failure;
         const auto& touched = makes_picture ? plan.touched : plan.touched_to_measure;
         const Bindings bindings = bind(plan, work, queue, pool, touched);
         for (int plane = 0; plane < max_planes && !in_place; ++plane) {
             if (touched.at(plane)) {
-                upload(queue.commands, work.input, plane, areas_of(plan, patches, true), queue.planes.at(plane));
+                upload(queue.commands, work.input, plane, areas_of(plan, patches, true), queue.planes.at(plane),
+                       work.events);
             }
         }
-        cl::Event done;
-        prepare_arena(plan, work);
+        prepare_arena(plan, work, queue);
         // A GPU computes all in less time than it takes to move the patches.
         std::span launches =
             std::span(plan.launches).first(makes_picture ? plan.launches.size() : plan.measuring_launches);
@@ -237,24 +275,28 @@ struct Executor::Resources {
         if (in_place && patches != nullptr) {
             launches = {&(patching = write_patches(plan, *patches)), 1};
         }
-        launch_all(launches, queue, bindings, {{frame_number, static_cast<int>(work.input.fields)}}, done);
-        read_reports(plan, work, pool, done);
-        arena_free = done;
+        launch_all(launches, work, queue.arena->buffer, bindings,
+                   {{frame_number, static_cast<int>(work.input.fields)}});
+        read_reports(plan, work, queue.arena->buffer, pool);
+        queue.arena->free = work.events.back();
         for (int plane = 0; plane < max_planes && !in_place; ++plane) {
             if (const int index = first_output_plane + plane; touched.at(index)) {
                 download(queue.commands, queue.planes.at(index), work.output, plane, areas_of(plan, patches, false),
-                         done);
+                         work.events);
             }
         }
         queue.commands.flush();
-        work.done = std::move(done);
     }
 };
 
 Executor::Executor(std::shared_ptr<Device> device, Plan plan) : device_(std::move(device)), plan_(std::move(plan)) {
-    if (!plan_.launches.empty()) {
-        resources_ = with_opencl([&] { return std::make_unique<Resources>(*device_, plan_); });
+    for (int plane = 0; plane < max_planes; ++plane) {
+        if (!plan_.constant.at(plane).empty()) {
+            const Size bytes = plan_.output.pixels->plane_bytes(plane, plan_.output.size);
+            fill_plane(constants_.at(plane).emplace(device_->pool().plane(bytes)), bytes, plan_.constant.at(plane));
+        }
     }
+    provide_resources();
 }
 
 Executor::~Executor() {
@@ -264,15 +306,32 @@ Executor::~Executor() {
     }
 }
 
+void Executor::provide_resources() {
+    if (!plan_.launches.empty() && (!resources_ || *resources_->failure != CL_SUCCESS)) {
+        resources_.reset();
+        forget();
+        resources_ = with_opencl([&] { return std::make_unique<Resources>(*device_, plan_); });
+    }
+}
+
 int Executor::depth() const {
     return resources_ && !resources_->in_place ? transfer_queues + 1 : 2;
+}
+
+std::optional<Plane> Executor::ready_plane(const Frame& input, int plane) const {
+    const std::optional<PlaneView>& view = plan_.unchanged.at(plane);
+    if (!view) {
+        return constants_.at(plane);
+    }
+    const Plane& whole = input.planes.at(view->plane);
+    return Plane{whole.row(view->y) + view->x, whole.stride * view->direction, whole.slack, whole.owner};
 }
 
 PendingFrame Executor::submit(const Frame& input) {
     Frame output{plan_.output};
     for (int plane = 0; plane < plan_.output.pixels->plane_count(); ++plane) {
-        const std::optional<int> source = plan_.unchanged.at(plane);
-        output.planes.at(plane) = source ? input.planes.at(*source) : device_->pool().plane(output.plane_bytes(plane));
+        const std::optional<Plane> ready = ready_plane(input, plane);
+        output.planes.at(plane) = ready ? *ready : device_->pool().plane(output.plane_bytes(plane));
     }
     return submit(input, std::move(output));
 }
@@ -282,6 +341,7 @@ PendingFrame Executor::submit(const Frame& input, Frame output) {
 }
 
 void Executor::update(const Frame& input, const Frame& output, std::span<const Rectangle> changes) {
+    provide_resources();
     const bool is_enough = plan_.patchwork && !(resources_ && resources_->has_new_tables(plan_));
     const std::optional<std::vector<Patch>> patches = is_enough ? patches_for(*plan_.patchwork, changes) : std::nullopt;
     if (!patches || !patches->empty()) {
@@ -299,22 +359,28 @@ PendingFrame Executor::start(const Frame& input, Frame output, bool makes_pictur
     if (input.format != plan_.input || output.format != plan_.output) {
         throw Error("a frame of {} reached a plan for {}", describe(input.format), describe(plan_.input));
     }
+    provide_resources();
     output.time = input.time;
     output.duration = input.duration;
     auto owned = std::make_unique<PendingFrame::Work>(PendingFrame::Work{input, std::move(output)});
     PendingFrame::Work& work = *owned;
     PendingFrame pending(std::move(owned));
     if (resources_ && (makes_picture || plan_.measuring_launches > 0)) {
-        with_opencl([&] { resources_->enqueue(plan_, work, device_->pool(), frame_, makes_picture, patches); });
+        try {
+            with_opencl([&] { resources_->enqueue(plan_, work, device_->pool(), frame_, makes_picture, patches); });
+        } catch (...) {
+            *resources_->failure = CL_INVALID_OPERATION;
+            throw;
+        }
         // Past the last number it goes on from an even one that is not 0.
         frame_ = frame_ == INT_MAX ? 2 : frame_ + 1;
     }
     for (int plane = 0; plane < max_planes && makes_picture; ++plane) {
-        const std::optional<int> source = plan_.unchanged.at(plane);
-        if (source && input.planes.at(*source).data != work.output.planes.at(plane).data) {
+        const std::optional<Plane> ready = ready_plane(input, plane);
+        if (ready && ready->data != work.output.planes.at(plane).data) {
             for (const Rectangle& area : areas_of(plan_, patches, false)) {
                 const auto [x, y, bytes] = work.output.bytes_of(plane, area);
-                copy_plane(input.planes.at(*source).from(x, y), work.output.planes.at(plane).from(x, y), bytes);
+                copy_plane(ready->from(x, y), work.output.planes.at(plane).from(x, y), bytes);
             }
         }
     }

@@ -6,7 +6,8 @@
 
 namespace vidweir {
 
-/// Runs one plan on a device. One thread submits; any thread may collect, also after the executor is gone.
+/// Runs one plan on a device. One thread submits; any thread may collect, also after the executor is gone. When a
+/// frame fails, so do those that are under way with it, and the next starts afresh.
 class Executor {
 public:
     /// Compiles the plan's program unless it is cached. A plan for the grid runs as on a GPU, whatever the device.
@@ -16,13 +17,14 @@ public:
     Executor& operator=(const Executor&) = delete;
 
     [[nodiscard]] const Plan& plan() const { return plan_; }
+    [[nodiscard]] const std::shared_ptr<Device>& device() const { return device_; }
     /// How many frames should be pending at once to keep the device busy.
     [[nodiscard]] int depth() const;
 
     /// Has the next frame count as the first: nothing that filters remember is used for it.
     void forget() { frame_ = 0; }
 
-    /// The result comes from the device's pool, and shares the planes that the plan leaves unchanged with `input`.
+    /// The result comes from the device's pool, and shares the planes that get no kernel with other frames.
     PendingFrame submit(const Frame& input);
     /// The result is written to `output`, and only to the bytes of its rows.
     PendingFrame submit(const Frame& input, Frame output);
@@ -35,12 +37,19 @@ public:
 private:
     struct Resources;
 
+    /// At first, and again after a failure.
+    void provide_resources();
+
+    /// The pixels of an output plane that gets no kernel.
+    [[nodiscard]] std::optional<Plane> ready_plane(const Frame& input, int plane) const;
+
     PendingFrame start(const Frame& input, Frame output, bool makes_picture,
                        const std::vector<Patch>* patches = nullptr);
 
     std::shared_ptr<Device> device_;
     Plan plan_;
     std::unique_ptr<Resources> resources_;
+    std::array<std::optional<Plane>, max_planes> constants_;
     int frame_ = 0;
 };
 

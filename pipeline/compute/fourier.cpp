@@ -2,12 +2,41 @@
 
 #include <clocale>
 
+namespace vidweir {
+namespace {
+
+/// VkFFT's programs come from our cache like any other, already built.
+thread_local struct Builds {
+    ProgramCache* programs = nullptr;
+    std::exception_ptr failure{};
+
+    cl_program get(const char* source, cl_int* status) noexcept {
+        try {
+            cl::Program program = programs->get(source);
+            *status = CL_SUCCESS;
+            return std::exchange(program(), nullptr);
+        } catch (...) {
+            failure = std::current_exception();
+            *status = CL_BUILD_PROGRAM_FAILURE;
+            return nullptr;
+        }
+    }
+} current_builds;
+
+}  // namespace
+}  // namespace vidweir
+
+#define clCreateProgramWithSource(context, count, sources, lengths, status) \
+    (static_cast<void>(lengths), vidweir::current_builds.get(*(sources), status))
+#define clBuildProgram(...) CL_SUCCESS
 // Its number for OpenCL.
 #define VKFFT_BACKEND 3
 // It would change the whole process's locale while it writes kernels. Our callers run in the C locale already.
 #define setlocale(...) setlocale(LC_ALL, nullptr)
 #include <vkFFT.h>
 #undef setlocale
+#undef clBuildProgram
+#undef clCreateProgramWithSource
 
 #include <complex>
 #include <numbers>
@@ -30,7 +59,8 @@ struct Fourier::State {
     ~State() { deleteVkFFT(&application); }
 };
 
-Fourier::Fourier(const cl::Context& context, const cl::Device& device, const FourierShape& shape)
+Fourier::Fourier(const cl::Context& context, const cl::Device& device, ProgramCache& programs,
+                 const FourierShape& shape)
     : state_(std::make_unique<State>()) {
     State& state = *state_;
     state.context = context;
@@ -49,9 +79,13 @@ Fourier::Fourier(const cl::Context& context, const cl::Device& device, const Fou
     settings.platform = &state.platform;
     settings.device = &state.device();
     settings.context = &state.context();
+    current_builds = {&programs};
     if (const VkFFTResult result = initializeVkFFT(&state.application, settings); result != VKFFT_SUCCESS) {
-        throw Error("VkFFT cannot transform {}x{} on this device (error {}); scale the picture to another size",
-                    shape.size.width, shape.size.height, static_cast<int>(result));
+        if (current_builds.failure) {
+            std::rethrow_exception(std::exchange(current_builds.failure, {}));
+        }
+        throw DeviceError("VkFFT cannot transform {}x{} on this device (error {}); scale the picture to another size",
+                          shape.size.width, shape.size.height, static_cast<int>(result));
     }
     check(shape);
 }
@@ -61,7 +95,9 @@ Fourier::~Fourier() = default;
 void Fourier::enqueue(const cl::CommandQueue& queue, const cl::Buffer& buffer, size_t offset, bool is_inverse) {
     State& state = *state_;
     const std::scoped_lock lock(state.mutex);
-    if (state.scratch_free() != nullptr) {
+    // Waiting for an event that has failed would fail too.
+    if (state.scratch_free() != nullptr &&
+        state.scratch_free.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE) {
         const std::vector before{state.scratch_free};
         queue.enqueueBarrierWithWaitList(&before);
     }
@@ -72,8 +108,8 @@ void Fourier::enqueue(const cl::CommandQueue& queue, const cl::Buffer& buffer, s
     launch.bufferOffset = offset;
     if (const VkFFTResult result = VkFFTAppend(&state.application, is_inverse ? 1 : -1, &launch);
         result != VKFFT_SUCCESS) {
-        throw Error("VkFFT failed (error {}); check the device's driver, or choose another with --device",
-                    static_cast<int>(result));
+        throw DeviceError("VkFFT failed (error {}); check the device's driver, or choose another with --device",
+                          static_cast<int>(result));
     }
     // Some sizes go through a buffer of VkFFT's own, which streams must use in turn.
     if (state.application.configuration.allocateTempBuffer != 0) {
@@ -109,7 +145,7 @@ void Fourier::check(const FourierShape& shape) {
     transform(true);
     const double count = 1.0 * width * height;
     if (!is_right || !(std::abs(numbers[bright] / count - 1) < 1e-3 && std::abs(numbers[0] / count) < 1e-3)) {
-        throw Error(
+        throw DeviceError(
             "the device gets a known {}x{} Fourier transform wrong; update its driver, or choose another with --device",
             width, height);
     }
@@ -122,21 +158,10 @@ std::shared_ptr<Fourier> FourierCache::get(const FourierShape& shape) {
         found != recent_.end()) {
         recent_.splice(recent_.begin(), recent_, found);
     } else {
-        if (helper_) {
-            helper_(fmt::format("fourier {} {} {} {:d}", shape.size.width, shape.size.height, shape.row_bytes,
-                                shape.is_real));
-        }
-        recent_.emplace_front(shape, std::make_shared<Fourier>(context_, device_, shape));
+        recent_.emplace_front(shape, std::make_shared<Fourier>(context_, device_, programs_, shape));
         recent_.resize(std::min(recent_.size(), most_kept));
     }
     return recent_.front().second;
-}
-
-std::optional<FourierShape> FourierCache::shape_in(const std::string& text) {
-    std::string word;
-    FourierShape shape;
-    std::istringstream(text) >> word >> shape.size.width >> shape.size.height >> shape.row_bytes >> shape.is_real;
-    return word == "fourier" ? std::optional(shape) : std::nullopt;
 }
 
 }  // namespace vidweir

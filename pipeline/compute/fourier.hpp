@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "pipeline/compute/opencl.hpp"
+#include "pipeline/compute/program_cache.hpp"
 #include "pipeline/plan/plan.hpp"
 
 namespace vidweir {
@@ -11,8 +12,8 @@ namespace vidweir {
 /// VkFFT's kernels for one shape of transform. Safe across threads.
 class Fourier {
 public:
-    /// Takes seconds unless the driver has the kernels cached. Throws if a known transform comes out wrong.
-    Fourier(const cl::Context& context, const cl::Device& device, const FourierShape& shape);
+    /// Takes seconds unless the kernels are cached. Throws if a known transform comes out wrong.
+    Fourier(const cl::Context& context, const cl::Device& device, ProgramCache& programs, const FourierShape& shape);
     ~Fourier();
     Fourier(const Fourier&) = delete;
     Fourier& operator=(const Fourier&) = delete;
@@ -30,18 +31,15 @@ private:
 /// Keeps the transforms that were used last. Safe across threads.
 class FourierCache {
 public:
-    FourierCache(cl::Context context, cl::Device device) : context_(std::move(context)), device_(std::move(device)) {}
+    FourierCache(cl::Context context, cl::Device device, ProgramCache& programs)
+        : context_(std::move(context)), device_(std::move(device)), programs_(programs) {}
 
     std::shared_ptr<Fourier> get(const FourierShape& shape);
-
-    /// See `Device::compile_elsewhere`. The helper is given a text in place of source, which `shape_in` reads.
-    void set_helper(std::function<void(const std::string&)> helper) { helper_ = std::move(helper); }
-    static std::optional<FourierShape> shape_in(const std::string& text);
 
 private:
     cl::Context context_;
     cl::Device device_;
-    std::function<void(const std::string&)> helper_;
+    ProgramCache& programs_;
     std::mutex mutex_;
     std::list<std::pair<FourierShape, std::shared_ptr<Fourier>>> recent_;
 };

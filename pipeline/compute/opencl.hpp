@@ -17,9 +17,9 @@ decltype(auto) with_opencl(const Action& action) {
     } catch (const cl::Error& failure) {
         const bool memory = failure.err() == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
                             failure.err() == CL_OUT_OF_HOST_MEMORY || failure.err() == CL_INVALID_BUFFER_SIZE;
-        throw Error("the OpenCL device failed ({} gave {}); {}", failure.what(), failure.err(),
-                    memory ? "it is out of memory, so use a smaller picture or fewer filters"
-                           : "check its driver, or choose another with --device");
+        throw DeviceError("the OpenCL device failed ({} gave {}); {}", failure.what(), failure.err(),
+                          memory ? "it is out of memory, so use a smaller picture or fewer filters"
+                                 : "check its driver, or choose another with --device");
     }
 }
 

@@ -7,6 +7,16 @@
 
 namespace vidweir {
 
+namespace {
+
+cl_int status_of(const cl::Event& event) {
+    cl_int status = CL_INVALID_EVENT;
+    clGetEventInfo(event(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+    return status;
+}
+
+}  // namespace
+
 Json to_json(const Finding& finding, int64_t frame, double seconds) {
     return {{"frame", frame},
             {"time", std::round(seconds * 1e6) / 1e6},
@@ -15,21 +25,27 @@ Json to_json(const Finding& finding, int64_t frame, double seconds) {
 }
 
 cl_int PendingFrame::Work::wait() {
-    cl_int status = CL_COMPLETE;
-    if (done() == nullptr) {
-        // Whatever was enqueued before a failure may still be using the frames.
-        return queue() == nullptr ? status : clFinish(queue());
+    if (!failure) {
+        return CL_SUCCESS;
     }
-    if (!polls) {
-        return clWaitForEvents(1, &done());
-    }
-    while (clGetEventInfo(done(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr) == CL_SUCCESS) {
-        if (status <= CL_COMPLETE) {
-            return status;
+    cl_int worst = CL_SUCCESS;
+    if (*failure == CL_SUCCESS && !events.empty()) {
+        while (polls && status_of(events.back()) > CL_COMPLETE) {
+            std::this_thread::sleep_for(std::chrono::microseconds(50));
         }
-        std::this_thread::sleep_for(std::chrono::microseconds(50));
+        worst = polls ? CL_SUCCESS : clWaitForEvents(1, &events.back()());
+        for (const cl::Event& event : events) {
+            worst = std::min(worst, status_of(event));
+        }
     }
-    return CL_INVALID_EVENT;
+    if (worst != CL_SUCCESS) {
+        *failure = worst;
+    }
+    if (*failure != CL_SUCCESS) {
+        // Whatever else was enqueued may still be using the frames.
+        clFinish(queue());
+    }
+    return *failure;
 }
 
 PendingFrame::PendingFrame(std::unique_ptr<Work> work) : work_(std::move(work)) {}

@@ -1,47 +1,25 @@
 #include "pipeline/compute/program_cache.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <fstream>
 #include <optional>
-#include <sstream>
 
+#include <random>
 #include "pipeline/compute/cache_folder.hpp"
+#include "pipeline/compute/program_files.hpp"
 
 namespace vidweir {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr const char* build_options = "-w -cl-mad-enable -cl-no-signed-zeros -cl-finite-math-only -cl-denorms-are-zero";
 constexpr size_t programs_in_memory = 64;
 
-std::string digest(std::string_view text) {
-    return fmt::format("{:016x}", std::hash<std::string_view>{}(text));
-}
-
-// A file holds the whole key, a digest of the binary, and the binary. Drivers crash on damaged binaries.
-
-std::optional<std::string> read_binary(const fs::path& path, const std::string& key) {
-    std::ostringstream stream;
-    stream << std::ifstream(path, std::ios::binary).rdbuf();
-    const std::string content = std::move(stream).str();
-    const size_t start = key.size() + digest("").size();
-    if (content.size() <= start || !content.starts_with(key + digest(std::string_view(content).substr(start)))) {
-        return std::nullopt;
+/// False if it is the source that is at fault. The wrapper's own call hides the status when it cannot get a log.
+bool build(const cl::Program& program, const std::string& options) {
+    const cl_int status = clBuildProgram(program(), 0, nullptr, options.c_str(), nullptr, nullptr);
+    if (status != CL_SUCCESS && status != CL_BUILD_PROGRAM_FAILURE) {
+        throw cl::Error(status, "clBuildProgram");
     }
-    return content.substr(start);
-}
-
-/// A cache that cannot be written costs time only.
-void write_binary(const fs::path& path, const std::string& key, const std::string& binary) {
-    const fs::path draft = fmt::format("{}.{}", path.string(), gettid());
-    std::error_code ignored;
-    if (std::ofstream(draft, std::ios::binary) << key << digest(binary) << binary << std::flush) {
-        fs::rename(draft, path, ignored);
-    }
-    fs::remove(draft, ignored);
+    return status == CL_SUCCESS;
 }
 
 }  // namespace
@@ -77,35 +55,42 @@ cl::Program ProgramCache::get(const std::string& source) {
 
 cl::Program ProgramCache::load_or_compile(const std::string& source) {
     const std::string key = identity_ + source;
-    const fs::path path = cache_folder() / (digest(key) + ".program");
-    if (helper_ && !read_binary(path, key)) {
+    // The cache may be deleted at any time, and PoCL counts on its folder.
+    std::error_code ignored;
+    std::filesystem::create_directories(cache_folder() / "pocl", ignored);
+    if (helper_ && !read_program(key)) {
         helper_(source);
     }
-    if (const auto binary = read_binary(path, key)) {
+    if (const auto binary = read_program(key)) {
         try {
+            discard_damaged_unpacking(*binary);
             return from_binary(*binary);
         } catch (const cl::Error&) {
             // The driver has refused it, so it is built again.
         }
     }
     const std::string binary = compile(source);
-    write_binary(path, key, binary);
+    write_program(key, binary);
     return from_binary(binary);
 }
 
 cl::Program ProgramCache::from_binary(std::string_view binary) const {
     cl::Program program(context_, {device_}, {{binary.begin(), binary.end()}});
-    program.build(build_options);
+    if (!build(program, build_options)) {
+        throw cl::Error(CL_INVALID_BINARY, "clBuildProgram");
+    }
     return program;
 }
 
 std::string ProgramCache::compile(const std::string& source) const {
     const cl::Program program(context_, source);
-    try {
-        // PoCL's Clang would count its errors aloud. PoCL passes on what follows a definition after a tab.
-        const bool is_pocl = identity_.find("PoCL") != std::string::npos;
-        program.build((std::string(build_options) + (is_pocl ? " -DQUIET\t-fno-caret-diagnostics" : "")).c_str());
-    } catch (const cl::BuildError&) {
+    std::string options = build_options;
+    if (identity_.find("PoCL") != std::string::npos) {
+        // A new name each time keeps PoCL from its own cache, which it does not check. Its Clang would count errors
+        // aloud, and is given what follows a definition after a tab.
+        options += fmt::format(" -DBUILD_{:x}\t-fno-caret-diagnostics", std::random_device()());
+    }
+    if (!build(program, options)) {
         const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_);
 
         const size_t start = log.find("error") == std::string::npos ? 0 : log.rfind('\n', log.find("error")) + 1;

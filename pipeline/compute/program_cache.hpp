@@ -9,9 +9,9 @@
 
 namespace vidweir {
 
-struct CompileError : Error {
+struct CompileError : DeviceError {
     explicit CompileError(std::string line)
-        : Error("the device could not compile the kernels ({}); choose another with --device", line),
+        : DeviceError("the device could not compile the kernels ({}); choose another with --device", line),
           first_error(std::move(line)) {}
 
     /// The compiler's own line.

@@ -85,22 +85,22 @@ Binding bind_copy(const cl::Buffer& buffer, const Frame& frame, int plane) {
 }
 
 void upload(const cl::CommandQueue& queue, const Frame& frame, int plane, std::span<const Rectangle> areas,
-            const cl::Buffer& buffer) {
+            const cl::Buffer& buffer, std::vector<cl::Event>& events) {
     const RowsInMemory rows(frame.planes.at(plane), frame.plane_bytes(plane));
     for (const Rectangle& area : areas) {
         const auto [corner, size] = rows.box(frame.bytes_of(plane, area));
         queue.enqueueWriteBufferRect(buffer, CL_FALSE, corner, corner, size, device_pitch(rows.bytes), 0, rows.pitch, 0,
-                                     rows.start);
+                                     rows.start, nullptr, &events.emplace_back());
     }
 }
 
 void download(const cl::CommandQueue& queue, const cl::Buffer& buffer, const Frame& frame, int plane,
-              std::span<const Rectangle> areas, cl::Event& done) {
+              std::span<const Rectangle> areas, std::vector<cl::Event>& events) {
     const RowsInMemory rows(frame.planes.at(plane), frame.plane_bytes(plane));
     for (const Rectangle& area : areas) {
         const auto [corner, size] = rows.box(frame.bytes_of(plane, area));
         queue.enqueueReadBufferRect(buffer, CL_FALSE, corner, corner, size, device_pitch(rows.bytes), 0, rows.pitch, 0,
-                                    rows.start, nullptr, &done);
+                                    rows.start, nullptr, &events.emplace_back());
     }
 }
 

@@ -31,8 +31,8 @@ Binding bind_output(const cl::Context& context, const Frame& frame, int plane);
 cl::Buffer device_plane(const cl::Context& context, Size bytes);
 Binding bind_copy(const cl::Buffer& buffer, const Frame& frame, int plane);
 void upload(const cl::CommandQueue& queue, const Frame& frame, int plane, std::span<const Rectangle> areas,
-            const cl::Buffer& buffer);
+            const cl::Buffer& buffer, std::vector<cl::Event>& events);
 void download(const cl::CommandQueue& queue, const cl::Buffer& buffer, const Frame& frame, int plane,
-              std::span<const Rectangle> areas, cl::Event& done);
+              std::span<const Rectangle> areas, std::vector<cl::Event>& events);
 
 }  // namespace vidweir

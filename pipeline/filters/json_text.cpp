@@ -23,10 +23,13 @@ Json parse_json(std::string_view text) {
         } else if (event == Json::parse_event_t::key && keys.back().size() > most_keys) {
             throw UsageError("an object has more than {} keys", most_keys);
         }
-        return true;
+        // Nothing whole is kept, since this kind of parsing takes time in the square of a list's length.
+        return event == Json::parse_event_t::key || event == Json::parse_event_t::object_start ||
+               event == Json::parse_event_t::array_start;
     };
     try {
-        return Json::parse(text, watch, true, true);
+        std::ignore = Json::parse(text, watch, true, true);
+        return Json::parse(text, nullptr, true, true);
     } catch (const Json::exception& failure) {
         std::string_view message = failure.what();
         message.remove_prefix(message.find("] ") + 2);

@@ -27,14 +27,20 @@ Signal intensity_of(const Field& field) {
 
 void spectrum(Picture& picture, const Filter& /*filter*/) {
     const Size size = picture.size();
-    const Field field(picture.graph(), transformable(size), false);
+    // Half of a real picture's spectrum mirrors the other.
+    const Field field(picture.graph(), transformable(size), size.width % 2 == 0);
     const double count = 1.0 * size.width * size.height;
-    run(snippet("begin_field"), field.grid,
-        {picture.luma().region(0, 0, field.size), field.grid.live(count / field.count())}, {{field.sheet}});
+    const Signal luma = picture.luma().region(0, 0, field.size);
+    if (field.is_real) {
+        store(luma * (count / field.count()), field.sheet);
+    } else {
+        run(snippet("begin_field"), field.grid, {luma, field.grid.live(count / field.count())}, {{field.sheet}});
+    }
     field.transform(false);
-    const Signal shown =
-        call(snippet("log_magnitude"), {intensity_of(field), field.grid.live(1 / std::log2(1 + count))});
-    picture.become_grey(centred(shown, size));
+    const Stored shown =
+        in_memory(call(snippet("log_magnitude"), {intensity_of(field), field.grid.live(1 / std::log2(1 + count))}));
+    picture.become_grey(shown.decode(
+        call(snippet("centred_spectrum"), picture.luma(), {}, {{shown.sheet}, {size.width, size.height}})));
 }
 
 void hologram(Picture& picture, const Filter& filter) {

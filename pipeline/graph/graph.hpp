@@ -192,6 +192,8 @@ public:
     [[nodiscard]] Sheet& sheet(SheetId id) { return sheets_[id]; }
     [[nodiscard]] const Sheet& sheet(SheetId id) const { return sheets_[id]; }
 
+    [[nodiscard]] bool has_sheet(Sheet::Kind kind) const { return std::ranges::count(sheets_, kind, &Sheet::kind) > 0; }
+
     [[nodiscard]] const Node& operator[](NodeId node) const { return nodes_[node]; }
     [[nodiscard]] int size() const { return count_of(nodes_); }
     /// If not, all of it is weighted sums, least and greatest.

@@ -17,20 +17,16 @@ Source for_encoder(Source source, std::optional<double> fps) {
     return source;
 }
 
-int64_t next_number() {
-    static std::atomic<int64_t> count = 0;
-    return ++count;
-}
-
 }  // namespace
 
 Branch::Branch(Encoding encoding, Source source, const PixelFormat& input, const VideoFormat& format,
-               std::optional<double> fps, Tally& tally)
+               std::optional<double> fps, int threads, Tally& tally)
     : encoding_(std::move(encoding)),
       source_(for_encoder(std::move(source), fps)),
       input_(input),
       format_(format),
       fps_(fps),
+      threads_(threads),
       tally_(tally),
 
       worker_("encode", [this] { run(); }) {}
@@ -40,7 +36,7 @@ Branch::~Branch() {
 }
 
 void Branch::open() {
-    encoder_ = std::make_unique<VideoEncoder>(encoding_, source_, input_, format_);
+    encoder_ = std::make_unique<VideoEncoder>(encoding_, source_, input_, format_, threads_);
     layout_ = nullptr;
 }
 
@@ -80,16 +76,34 @@ void Branch::run() {
         try {
             if (next && *next) {
                 encode(**next);
+                note_fault({});
             } else {
                 flush(goes_on);
             }
         } catch (const std::exception& failure) {
             // The next picture gets a fresh encoder.
             encoder_.reset();
-            if (std::exchange(last_failure_, failure.what()) != failure.what()) {
-                spdlog::error("{}: {}", encoding_.settings().url, failure.what());
+            note_fault(failure.what());
+            for (const auto& receiver : next&&* next ? (*next)->receivers : Receivers{}) {
+                receiver->count_dropped_frame();
             }
         }
+    }
+}
+
+std::string Branch::fault() const {
+    const std::scoped_lock lock(mutex_);
+    return fault_;
+}
+
+void Branch::note_fault(const std::string& fault) {
+    if (const std::scoped_lock lock(mutex_); std::exchange(fault_, fault) == fault || fault.empty()) {
+        return;
+    }
+    // An encoder that fails on every other picture must not flood the log.
+    if (Clock::now() >= next_complaint_) {
+        next_complaint_ = later(Clock::now(), 10);
+        spdlog::error("{}: {}", encoding_.settings().url, fault);
     }
 }
 
@@ -106,7 +120,7 @@ void Branch::encode(Delivery& delivery) {
         !layout_ || layout_source_ != delivery.source || !std::ranges::all_of(delivery.receivers, is_known);
     if (as_keyframe) {
         layout_source_ = delivery.source;
-        layout_ = std::make_shared<Layout>(Layout{encoder_->track(), delivery.source->audio, next_number()});
+        layout_ = new_layout(encoder_->track(), delivery.source->audio);
     }
     const bool by_the_clock = !encoding_.codec_options().contains("g");
     // The next picture of a still screen is as far off as the last.

@@ -29,7 +29,7 @@ class Branch {
 public:
     /// `input` is what `format` was chosen for.
     Branch(Encoding encoding, Source source, const PixelFormat& input, const VideoFormat& format,
-           std::optional<double> fps, Tally& tally);
+           std::optional<double> fps, int threads, Tally& tally);
     /// Encodes what is queued.
     ~Branch();
     Branch(const Branch&) = delete;
@@ -52,8 +52,12 @@ public:
     /// How many pictures are queued or being encoded. It outlives the branch.
     [[nodiscard]] std::shared_ptr<const std::atomic<int>> backlog() const { return backlog_; }
 
+    /// Why its last picture was lost, if it was.
+    [[nodiscard]] std::string fault() const;
+
 private:
     void run();
+    void note_fault(const std::string& fault);
     void encode(Delivery& delivery);
     void flush(bool closes_receivers);
     void send(std::vector<Packet> video);
@@ -63,6 +67,7 @@ private:
     const PixelFormat& input_;
     VideoFormat format_;
     std::optional<double> fps_;
+    int threads_;
     Tally& tally_;
     std::shared_ptr<std::atomic<int>> backlog_ = std::make_shared<std::atomic<int>>(0);
 
@@ -77,7 +82,10 @@ private:
     std::set<std::weak_ptr<Receiver>, std::owner_less<>> receivers_;
     double last_keyframe_ = 0;
     double last_seconds_ = 0;
-    std::string last_failure_;
+    Clock::time_point next_complaint_;
+
+    mutable std::mutex mutex_;
+    std::string fault_;
 
     /// Nothing stands for an end.
     Queue<std::optional<Delivery>> deliveries_{3};

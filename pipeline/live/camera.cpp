@@ -52,6 +52,8 @@ bool is_local(const InputSettings& input) {
 /// What lasts from the first frame to a failure, and so across the laps of a looped file.
 struct Camera::Connection {
     std::shared_ptr<const Source> source;
+    /// The same for packets that are copied, which begin before the first frame.
+    std::shared_ptr<const Source> copied_source;
     /// When the input's time 0 was, or would have been.
     Clock::time_point origin;
     Clock::time_point last_release;
@@ -61,14 +63,50 @@ struct Camera::Connection {
     double lap_start = 0;
     double last_seconds = 0;
     double end_seconds = 0;
+    /// Packets since the last frame, and when the first of them came.
+    int undecoded = 0;
+    Clock::time_point undecoded_since;
     bool is_skipping = false;
     bool timed_out = false;
 };
 
-Camera::Camera(CameraSettings settings, FrameMemory memory, Mailbox& mailbox, Tally& tally)
+class Camera::Copying : public PacketTaker {
+public:
+    Copying(Camera& camera, Connection& connection) : camera_(camera), connection_(connection) {}
+
+    Need need() override {
+        return !camera_.forwarder_.has_receivers() ? Need::frames
+               : camera_.frames_are_wanted_        ? Need::both
+                                                   : Need::packets;
+    }
+
+    void take_video(const Packet& packet, const Track& track, bool is_decoded) override {
+        camera_.forwarder_.send_video(packet.shifted(connection_.lap_start), track, connection_.copied_source);
+        if (!is_decoded) {
+            camera_.only_copies_ = true;
+            connection_.undecoded = 0;
+            connection_.end_seconds = packet.seconds;
+            ++camera_.tally_.frames_in;
+            ++camera_.tally_.frames_out;
+            camera_.tally_.sent.add(1);
+        }
+    }
+
+    void take_audio(const Packet& packet) override {
+        camera_.forwarder_.send_audio(packet.shifted(connection_.lap_start), connection_.copied_source);
+    }
+
+private:
+    Camera& camera_;
+    Connection& connection_;
+};
+
+Camera::Camera(CameraSettings settings, std::function<FrameMemory()> memory, Mailbox& mailbox, Forwarder& forwarder,
+               Tally& tally)
     : settings_(std::move(settings)),
       memory_(std::move(memory)),
       mailbox_(mailbox),
+      forwarder_(forwarder),
       tally_(tally),
       worker_("camera", [this] { run(); }) {}
 
@@ -114,10 +152,11 @@ void Camera::run() {
             }
         }
         deadline_.clear();
+        only_copies_ = false;
         if (connection.timed_out) {
             reason = fmt::format("'{}' sent no video for {} s", settings_.input.url, settings_.timeout_seconds);
         }
-        if (connection.end_seconds > 1) {
+        if (connection.end_seconds > 1 || connection.timed_out) {
             back_off.reset();
         }
         report({condition().state == State::connecting ? State::connecting : State::reconnecting, reason});
@@ -131,15 +170,21 @@ void Camera::read(Connection& connection) {
     const Patience patience = patience_for(settings_);
     const auto allow_time = [&] { deadline_.set(patience.deadline(connection.source != nullptr)); };
     allow_time();
-    Input input(settings_.input, memory_, [&] {
+    Input input(settings_.input, memory_(), [&] {
         connection.timed_out = connection.timed_out || deadline_.has_passed();
         return connection.timed_out || stop_.is_raised();
     });
+    Copying copying(*this, connection);
+    input.pass_packets_to(copying);
+    if (!connection.copied_source) {
+        connection.copied_source = std::make_shared<Source>(input.source());
+    }
     // Packets that come while the decoder waits for a keyframe are signs of life too.
     Clock::time_point received;
     input.on_video_packet([&] {
         received = Clock::now();
         allow_time();
+        check_decoding(connection);
     });
 
     int damaged = 0;
@@ -152,6 +197,7 @@ void Camera::read(Connection& connection) {
             continue;
         }
         tally_.time(Step::decode, received);
+        connection.undecoded = 0;
         const bool is_first = !connection.source;
         if (is_first) {
             connection.source = std::make_shared<Source>(input.source());
@@ -181,6 +227,7 @@ void Camera::read(Connection& connection) {
             ++tally_.frames_dropped;
             ++tally_.overruns;
         }
+        only_copies_ = false;
         if (is_first && source.runs_ahead) {
             // A file can wait while its plan is compiled, and so loses nothing.
             deadline_.clear();
@@ -190,6 +237,18 @@ void Camera::read(Connection& connection) {
             connection.origin = later(Clock::now(), -connection.last_seconds);
         }
         allow_time();
+    }
+}
+
+/// A camera may change its codec without hanging up, which only a new connection finds out.
+void Camera::check_decoding(Connection& connection) const {
+    // A decoder may hold this many back.
+    constexpr int fewest = 20;
+    const double most = 3 * settings_.timeout_seconds;
+    if (connection.undecoded++ == 0) {
+        connection.undecoded_since = Clock::now();
+    } else if (connection.source && connection.undecoded > fewest && seconds_since(connection.undecoded_since) > most) {
+        throw Error("'{}' sent nothing that could be decoded for {:g} s", settings_.input.url, most);
     }
 }
 

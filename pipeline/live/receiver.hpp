@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "pipeline/media/types.hpp"
 
 namespace vidweir {
@@ -12,7 +14,12 @@ struct Layout {
     int64_t number = 0;
 };
 
-/// What an encoder's packets go to. None of its calls waits.
+inline std::shared_ptr<const Layout> new_layout(Track video, std::vector<Track> audio) {
+    static std::atomic<int64_t> count = 0;
+    return std::make_shared<Layout>(Layout{std::move(video), std::move(audio), ++count});
+}
+
+/// What an encoder's or a camera's packets go to. None of its calls waits.
 class Receiver {
 public:
     static constexpr int video_track = -1;

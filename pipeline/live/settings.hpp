@@ -47,6 +47,8 @@ struct LiveOutputSettings {
     /// At most so many frames a second.
     std::optional<double> fps{};
 
+    [[nodiscard]] bool copies() const { return sink.output.codec == "copy"; }
+
     bool operator==(const LiveOutputSettings&) const = default;
 };
 

@@ -28,6 +28,24 @@ std::optional<Recordings> recordings_for(const std::string& name, const SinkSett
     return std::nullopt;
 }
 
+/// Whether a recording broke off before its first picture, as on a full disk.
+bool is_stump(const fs::path& file, const Encoding& encoding) {
+    // A longer file has something worth keeping in it, even if it cannot be read just now.
+    constexpr uintmax_t longest_stump = 1 << 20;
+    std::error_code ignored;
+    const uintmax_t size = fs::file_size(file, ignored);
+    if (size == 0 || size > longest_stump || !encoding.muxer_is("mp4,mov,matroska,webm,mpegts,flv")) {
+        return size == 0;
+    }
+    try {
+        return !Input({"file:" + file.string()}, {}, [] { return false; }).read();
+    } catch (const NotVideo&) {
+        return true;
+    } catch (const std::exception&) {
+        return false;
+    }
+}
+
 bool same_audio(const Layout& a, const Layout& b) {
     return std::ranges::equal(a.audio, b.audio, same_coding);
 }
@@ -140,9 +158,10 @@ void Sink::run() {
             // Whatever a dead peer is still owed is not waited for.
             deadline_.set({});
             muxer_.reset();
-            if (std::error_code ignored; file_ && fs::is_empty(*file_, ignored)) {
+            if (std::error_code ignored; file_ && is_stump(*file_, encoding_)) {
                 fs::remove(*file_, ignored);
             }
+            file_.reset();
             next_attempt_ = back_off_.next_attempt();
             report("reconnecting", timed_out ? fmt::format("'{}' took nothing for {} s", settings_.output.url,
                                                            settings_.timeout_seconds)

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "pipeline/live/camera.hpp"
+#include "pipeline/live/device_keeper.hpp"
+#include "pipeline/live/patience.hpp"
 #include "pipeline/live/stream_clock.hpp"
 #include "pipeline/live/wiring.hpp"
 
@@ -18,7 +20,7 @@ public:
     };
 
     /// It does nothing until the first `commit`. Only if `is_watchable` are viewers given pictures.
-    Stream(std::string name, std::shared_ptr<Device> device, Listener listener, bool is_watchable);
+    Stream(std::string name, DeviceKeeper& keeper, Listener listener, bool is_watchable);
     /// Finishes every output.
     ~Stream();
     Stream(const Stream&) = delete;
@@ -65,6 +67,7 @@ public:
         /// What the stream's filters give, and what reaches each of them.
         std::optional<VideoFormat> picture{};
         std::vector<Station> stations{};
+        std::optional<std::string> decoder{};
     };
     [[nodiscard]] Status status() const;
 
@@ -81,8 +84,17 @@ private:
     };
     /// Looks after the camera, the sinks and the audiences.
     Due tend();
+    /// Tells the camera whether its frames are of use. Returns whether it gives none for that reason.
+    bool settle_decoding(const Wiring& wiring);
+    void end_outputs(const Wiring& wiring);
     void update_condition(const Wiring& wiring);
-    void pass_on(Arrival arrival);
+    void note_failure(const std::exception& failure);
+    /// After trouble, and when it is time: sees to the device, and makes the wiring again if that may help.
+    void mend(const Wiring& wiring);
+    /// Counts the frame, whatever becomes of it.
+    void take(Arrival arrival);
+    /// Returns the count that the frame belongs to.
+    std::atomic<int64_t>& pass_on(Arrival arrival);
     /// Moves on to a new scene, unless unchanged frames are skipped and nothing is new.
     void note_scene(const Wiring& wiring, const Frame& frame);
     [[nodiscard]] bool wants(const Wiring::Route& route, double seconds) const;
@@ -98,15 +110,17 @@ private:
     std::shared_ptr<Wiring> rewire(const StreamSettings& settings, const std::optional<Feed>& feed,
                                    const Wiring* before, bool may_refuse);
     void retire_camera();
-    std::shared_ptr<Wiring> wiring_for(const Feed& feed, bool is_from_new_camera);
+    /// Swaps in a wiring that has the same settings, for this feed.
+    std::shared_ptr<Wiring> remake_wiring(const std::optional<Feed>& feed);
     /// If `is_picture` says so of the current wiring, counts a picture as made by it and returns it. Else null.
     std::shared_ptr<Wiring> take_wiring(const std::function<bool(const Wiring&)>& is_picture);
 
     std::string name_;
-    std::shared_ptr<Device> device_;
+    DeviceKeeper& keeper_;
     Listener listener_;
     Tally tally_;
     Mailbox mailbox_;
+    Forwarder forwarder_;
     bool is_watchable_;
     std::array<Audience, view_kinds.size()> audiences_;
     std::atomic<bool> has_new_camera_ = false;
@@ -132,7 +146,12 @@ private:
     int64_t scene_ = 0;
     std::time_t scene_second_ = 0;
     double credit_ = 0;
-    std::string device_fault_;
+    /// Why the last frame was lost, if it was. No other is tried while it rests.
+    std::string frame_fault_;
+    bool is_resting_ = false;
+    BackOff back_off_;
+    Clock::time_point last_failure_;
+    Clock::time_point next_mending_;
 
     std::optional<Worker> worker_;
 };

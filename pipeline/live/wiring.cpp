@@ -18,6 +18,7 @@ public:
         : request_(request), device_(device), tally_(tally), wiring_(std::make_shared<Wiring>()) {
         wiring_->settings = request.settings;
         wiring_->feed = request.feed;
+        wiring_->device = device;
         wiring_->plays_a_file =
             is_local(request.settings.camera.input) && !is_inherited(request.settings.camera.input.url);
         // A new camera's size is not known yet.
@@ -46,6 +47,10 @@ public:
                                                                                                settings.sink, tally_);
                                                              })});
             output.settings = settings;
+            if (output.sink->encoding().copies()) {
+                wiring_->copies.push_back(output.sink);
+                continue;
+            }
             const bool was_sound = before == nullptr || before->fault.empty() || before->settings != settings;
             output.fault = attempt(place, was_sound, [&] { route(output); });
             if (!output.fault.empty() && was_sound) {
@@ -73,6 +78,7 @@ private:
             if (request_.may_refuse && is_new) {
                 throw;
             }
+            wiring_->awaits_device = wiring_->awaits_device || dynamic_cast<const DeviceError*>(&failure) != nullptr;
             return failure.what();
         }
     }
@@ -108,7 +114,10 @@ private:
     }
 
     void plan_stream() {
-        const Recipe recipe{.chain = wiring_->settings.filters, .measures_apart = wiring_->settings.outputs.empty()};
+        const Recipe recipe{
+            .chain = wiring_->settings.filters,
+            .pixels = source().planar_pixels,
+            .measures_apart = std::ranges::all_of(wiring_->settings.outputs, &LiveOutputSettings::copies)};
         filtered_ = untagged_format(pixel_format("yuv420p"), {1280, 720});
         if (!request_.feed) {
             // A user's snippet that does not compile is refused now, and not when the camera comes.
@@ -196,8 +205,8 @@ private:
             route.branch = old->branch;
             route.no_signal = old->no_signal;
         } else {
-            route.branch =
-                std::make_shared<Branch>(encoding, source(), *filtered_.pixels, route.format, std::nullopt, tally_);
+            route.branch = std::make_shared<Branch>(encoding, source(), *filtered_.pixels, route.format, std::nullopt,
+                                                    request_.threads, tally_);
         }
         wiring_->routes.push_back(std::move(route));
     }
@@ -210,8 +219,9 @@ private:
     }
 
     void attach_executor(Wiring::Route& route, const Recipe& recipe) const {
-        if (const Wiring::Route* old = twin_before(route);
-            old != nullptr && wiring_->executor && old->executor->plan().input == filtered_) {
+        if (const Wiring::Route* old = twin_before(route); old != nullptr && wiring_->executor &&
+                                                           old->executor->plan().input == filtered_ &&
+                                                           old->executor->device() == device_) {
             route.executor = old->executor;
         } else if (wiring_->executor) {
             route.executor = warm(make_plan(filtered_, pinned_to(recipe, route.format), device_->target()));
@@ -230,7 +240,7 @@ private:
             }
         }
         route.branch = std::make_shared<Branch>(output.sink->encoding(), source(), *output.chosen_for, route.format,
-                                                output.settings.fps, tally_);
+                                                output.settings.fps, request_.threads, tally_);
         route.branch->open();
     }
 

@@ -56,6 +56,8 @@ struct Wiring {
     /// Whether the input is a file or a pattern, which never keeps the stream waiting.
     bool plays_a_file = false;
     std::vector<Output> outputs{};
+    /// The outputs' sinks that take the camera's own packets, and so have no route.
+    Receivers copies{};
     /// After `outputs`, so that encoders finish before their sinks do.
     std::vector<Route> routes{};
     std::unique_ptr<Executor> executor{};
@@ -63,8 +65,14 @@ struct Wiring {
     int64_t scene = 0;
     /// Why the stream's chain does not suit the feed.
     std::string fault{};
+    /// What its executors run on.
+    std::shared_ptr<Device> device{};
+    /// Whether a fault in it is the device's, so that making it again may help.
+    bool awaits_device = false;
     /// Of encoders that sinks have left. Their pictures must be out before the new encoders' are.
     std::vector<std::shared_ptr<const std::atomic<int>>> backlogs{};
+
+    [[nodiscard]] bool is_in_use() const { return std::ranges::any_of(routes, &Route::is_in_use); }
 };
 
 struct WiringRequest {
@@ -77,6 +85,8 @@ struct WiringRequest {
     bool may_refuse = true;
     /// One for each of `view_kinds`, if the stream can be watched.
     std::span<Audience> audiences{};
+    /// See `DeviceKeeper::threads`.
+    int threads = 0;
 };
 
 /// Opens no output. Takes about a second for each program that is not cached.

@@ -5,6 +5,7 @@ extern "C" {
 #include <libswresample/swresample.h>
 }
 
+#include <span>
 #include "pipeline/media/versions.hpp"
 
 namespace vidweir {
@@ -16,8 +17,7 @@ bool is_for_streaming(const AVOutputFormat& muxer) {
     return av_match_name(muxer.name, "mpegts,hls,flv,rtsp") != 0;
 }
 
-OwnedCodec open_encoder(const AVCodecContext& decoder, const AVOutputFormat& muxer) {
-    const AVCodecID id = is_for_streaming(muxer) ? AV_CODEC_ID_AAC : muxer.audio_codec;
+OwnedCodec open_encoder(const AVCodecContext& decoder, const AVOutputFormat& muxer, AVCodecID id) {
     const AVCodec* codec = avcodec_find_encoder(id);
     if (codec == nullptr) {
         throw Error("this FFmpeg cannot encode {} audio; choose another format", avcodec_get_name(id));
@@ -73,10 +73,18 @@ bool can_copy(const Track& audio, const AVOutputFormat& muxer) {
             av_match_name(avcodec_get_name(id), "flac,truehd,vorbis") == 0);
 }
 
-AudioTranscoder::AudioTranscoder(const Track& input, const AVOutputFormat& muxer) : decoder_(new_decoder(input)) {
+std::optional<unsigned> adts_format(const Packet& packet) {
+    const std::span<const uint8_t> bytes(packet.data->data, packet.data->size);
+    const bool has_header = bytes.size() > 7 && bytes[0] == 0xFF && (bytes[1] & 0xF6U) == 0xF0;
+    return has_header ? std::optional((bytes[2] & 0xFDU) << 8U | (bytes[3] & 0xC0U)) : std::nullopt;
+}
+
+AudioTranscoder::AudioTranscoder(const Track& input, const AVOutputFormat& muxer, std::optional<AVCodecID> codec)
+    : decoder_(new_decoder(input)) {
     forget_complaints();
     check(avcodec_open2(decoder_.get(), nullptr, nullptr), failed);
-    encoder_ = open_encoder(*decoder_, muxer);
+    encoder_ =
+        open_encoder(*decoder_, muxer, codec.value_or(is_for_streaming(muxer) ? AV_CODEC_ID_AAC : muxer.audio_codec));
     resampler_ = {allocated(swr_alloc()), [](SwrContext* context) { swr_free(&context); }};
     held_ = {allocated(av_audio_fifo_alloc(encoder_->sample_fmt, encoder_->ch_layout.nb_channels, 1)),
              av_audio_fifo_free};

@@ -10,10 +10,13 @@ namespace vidweir {
 /// Whether a muxer can hold a track as it is.
 bool can_copy(const Track& audio, const AVOutputFormat& muxer);
 
+/// The profile, rate and channels in the header that AAC has on each packet in a transport stream.
+std::optional<unsigned> adts_format(const Packet& packet);
+
 /// Encodes an audio track anew, in the codec that is usual for a muxer. Packets that cannot be decoded are skipped.
 class AudioTranscoder {
 public:
-    AudioTranscoder(const Track& input, const AVOutputFormat& muxer);
+    AudioTranscoder(const Track& input, const AVOutputFormat& muxer, std::optional<AVCodecID> codec = {});
 
     [[nodiscard]] const Track& track() const { return track_; }
 

@@ -2,6 +2,7 @@
 
 extern "C" {
 #include <libavutil/cpu.h>
+#include <libavutil/hwcontext.h>
 }
 
 #include "pipeline/media/versions.hpp"
@@ -27,7 +28,7 @@ VideoDecoder::VideoDecoder(const Demuxer& demuxer, const InputSettings& settings
       context_(new_decoder(demuxer.source().video)),
       live_(settings.live),
       finds_rate_(!demuxer.was_probed()) {
-    context_->opaque = this;
+    context_->opaque = static_cast<LostReferences*>(this);
     context_->get_buffer2 = allocate;
     allow_threaded_allocation(*context_);
     // Each thread holds frames of its own, and past this many the gain is small.
@@ -37,7 +38,9 @@ VideoDecoder::VideoDecoder(const Demuxer& demuxer, const InputSettings& settings
     constexpr int most_pixels_for_one_core = 3'000'000;
     if (live_ && context_->width * context_->height <= most_pixels_for_one_core) {
         context_->thread_type = FF_THREAD_SLICE;
+        context_->thread_count = memory_.threads > 0 ? std::min(memory_.threads, most_threads) : context_->thread_count;
     }
+    choose_hardware(settings);
     // The kernels read from any address, so a crop need not leave columns behind for the sake of alignment.
     context_->flags |= AV_CODEC_FLAG_UNALIGNED;
     if (context_->codec_id == AV_CODEC_ID_MJPEG) {
@@ -48,11 +51,46 @@ VideoDecoder::VideoDecoder(const Demuxer& demuxer, const InputSettings& settings
     check(avcodec_open2(context_.get(), nullptr, nullptr), "the video cannot be decoded");
 }
 
+VideoDecoder& VideoDecoder::owner_of(const AVCodecContext& context) {
+    return *static_cast<VideoDecoder*>(static_cast<LostReferences*>(context.opaque));
+}
+
+void VideoDecoder::choose_hardware(const InputSettings& settings) {
+    // Hardware saves CPU time but is slower than many cores, so it is for streams. It does not tell of damage, so it is
+    // not for networks that lose packets.
+    const auto transport = settings.options.find("rtsp_transport");
+    const bool loses_packets =
+        av_match_name(settings.url.substr(0, settings.url.find(':')).c_str(), "udp,rtp,srt") != 0 ||
+        (transport != settings.options.end() && transport->second != "tcp");
+    const bool is_auto = settings.decoder == "auto";
+    if (is_auto ? memory_.is_for_nvidia && live_ && !loses_packets : settings.decoder != "software") {
+        hardware_.emplace(*context_, is_auto ? "nvdec" : settings.decoder, !is_auto);
+        context_->get_format = [](AVCodecContext* context, const AVPixelFormat* offered) {
+            return owner_of(*context).hardware_->choose(*context, offered);
+        };
+    }
+}
+
+OwnedFrame VideoDecoder::fetched(const AVFrame& frame) {
+    const AVPixelFormat stored = reinterpret_cast<const AVHWFramesContext*>(frame.hw_frames_ctx->data)->sw_format;
+    OwnedFrame here = new_frame();
+    if (const PixelFormat* pixels = known_format(stored)) {
+        here = view_of(memory_.pool.frame(untagged_format(*pixels, {frame.width, frame.height})));
+    }
+    check(av_hwframe_transfer_data(here.get(), &frame, 0), "cannot fetch a frame from the GPU's decoder");
+    check(av_frame_copy_props(here.get(), &frame), "cannot hold a frame");
+    here->opaque = known_format(stored) != nullptr ? this : nullptr;
+    return here;
+}
+
 int VideoDecoder::allocate(AVCodecContext* context, AVFrame* frame, int flags) noexcept {
+    VideoDecoder* self = &owner_of(*context);
+    self->note_begun(*frame);
     const PixelFormat* pixels = known_format(static_cast<AVPixelFormat>(frame->format));
     if (pixels == nullptr || (context->codec->capabilities & AV_CODEC_CAP_DR1) == 0) {
         return avcodec_default_get_buffer2(context, frame, flags);
     }
+
     try {
         Size size{frame->width, frame->height};
         std::array<int, AV_NUM_DATA_POINTERS> alignments{};
@@ -61,12 +99,13 @@ int VideoDecoder::allocate(AVCodecContext* context, AVFrame* frame, int flags) n
         size.width = round_up(size.width, 2 * FramePool::row_alignment);
         for (int index = 0; index < pixels->plane_count(); ++index) {
             const Size bytes = pixels->plane_bytes(index, size);
-            const Plane plane = static_cast<VideoDecoder*>(context->opaque)->memory_.pool.plane(bytes);
+            const Plane plane = self->memory_.pool.plane(bytes);
             frame->buf[index] = buffer_of(plane, plane.stride * bytes.height + plane.slack, 0);
             frame->data[index] = plane.data;
             frame->linesize[index] = static_cast<int>(plane.stride);
         }
-        frame->opaque = context->opaque;
+        frame->opaque = self;
+        mark(*context, *frame);
         return 0;
     } catch (const std::exception&) {
         av_frame_unref(frame);
@@ -95,13 +134,14 @@ void VideoDecoder::send(const AVPacket* packet) {
 std::optional<Frame> VideoDecoder::receive(Source& source) {
     // Each of the decoder's threads may have one failure to report.
     constexpr int most_failures = 64;
-    for (int attempt = 0; attempt < most_failures; ++attempt) {
+    for (int failures = 0; failures < most_failures;) {
         OwnedFrame frame = new_frame();
         const int status = avcodec_receive_frame(context_.get(), frame.get());
         if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) {
             break;
         }
         if (status < 0) {
+            ++failures;
             note_failure(status);
         } else if (is_fit_to_show(*frame)) {
             set_time(*frame);
@@ -112,7 +152,7 @@ std::optional<Frame> VideoDecoder::receive(Source& source) {
 }
 
 bool VideoDecoder::is_fit_to_show(const AVFrame& frame) {
-    const bool is_damaged = frame.decode_error_flags != 0 || (frame.flags & AV_FRAME_FLAG_CORRUPT) != 0;
+    const bool is_damaged = DamageWatch::is_damaged(*context_, frame);
     broken_ = is_damaged || (broken_ && !is_keyframe(frame));
     damaged_ += is_damaged || (live_ && broken_) ? 1 : 0;
     if (is_keyframe(frame)) {
@@ -133,6 +173,13 @@ void VideoDecoder::set_time(AVFrame& frame) {
 }
 
 Frame VideoDecoder::adopt(OwnedFrame frame, Source& source) {
+    if (frame->hw_frames_ctx != nullptr) {
+        frame = fetched(*frame);
+        if (!described_) {
+            source.decoder = hardware_.value().kind();
+            source.planar_pixels = known_format(context_->sw_pix_fmt);
+        }
+    }
     if (pixel_aspect_.num > 0) {
         frame->sample_aspect_ratio = pixel_aspect_;
     }

@@ -12,6 +12,7 @@
 
 extern "C" {
 #include <libavutil/imgutils.h>
+#include <libavutil/opt.h>
 }
 
 namespace vidweir {
@@ -42,9 +43,6 @@ std::string_view mend_for(int status) {
     if (status == AVERROR(EACCES)) {
         return "check its permissions";
     }
-    if (status == AVERROR_INVALIDDATA || status == AVERROR_EOF || status == AVERROR(EINVAL)) {
-        return "it is damaged or not video; raw data needs --input-format and --input-option";
-    }
     return "check the name and the input's options";
 }
 
@@ -57,8 +55,10 @@ std::optional<std::string> test_pattern(const std::string& url) {
     return std::nullopt;
 }
 
-bool is_camera(const std::string& url) {
-    return url.starts_with("/dev/video") || url.starts_with("/dev/v4l/");
+bool waits_for_caller(const InputSettings& settings) {
+    const auto says_so = [](const std::string& text) { return text.find("listen") != std::string::npos; };
+    return says_so(settings.url.substr(std::min(settings.url.find('?'), settings.url.size()))) ||
+           std::ranges::any_of(settings.options, [&](const auto& it) { return says_so(it.first + it.second); });
 }
 
 Track track_of(const AVStream& stream) {
@@ -110,7 +110,20 @@ void check_input_format(const std::string& name) {
 Demuxer::Demuxer(const InputSettings& settings, Interrupt interrupt)
     : name_(settings.url), interrupt_(std::move(interrupt)) {
     start_media();
+
+    const bool is_address = is_remote(settings.url);
+    timeout_seconds_ = is_address ? settings.timeout_seconds : std::nullopt;
+    if (!waits_for_caller(settings)) {
+        allow_time();
+    }
     open(settings);
+    if (is_address && !settings.live) {
+        time_by_arrival();
+    }
+    if (timeout_seconds_) {
+        // Probing looks at up to this much of a camera's video.
+        deadline_ = std::chrono::steady_clock::now() + std::chrono::seconds(7 + std::lround(*timeout_seconds_));
+    }
     probe(settings);
     choose_tracks();
     const auto path = local_path(settings.url);
@@ -119,6 +132,41 @@ Demuxer::Demuxer(const InputSettings& settings, Interrupt interrupt)
                          av_match_name(context_->iformat->name, "lavfi,hls,dash") != 0;
     source_.has_times = (context_->iformat->flags & AVFMT_NOTIMESTAMPS) == 0 &&
                         av_match_name(context_->iformat->name, "mpjpeg,mjpeg,rawvideo,jpeg_pipe,image2pipe") == 0;
+}
+
+void Demuxer::allow_time() {
+    if (timeout_seconds_) {
+        deadline_ =
+            std::chrono::steady_clock::now() + std::chrono::milliseconds(std::llround(*timeout_seconds_ * 1000));
+    }
+}
+
+std::string Demuxer::reason_for(int status) const {
+    return is_overdue() ? fmt::format("it sent nothing for {} s", timeout_seconds_.value()) : failure_text(status);
+}
+
+void Demuxer::give_up(std::string_view action, int status) const {
+    const std::string cause = fmt::format("cannot {} '{}': {}", action, name_, reason_for(status));
+    if (is_overdue()) {
+        throw Error("{}; check the camera, or give a longer --timeout", cause);
+    }
+    if (cause.find("Picture size") != std::string::npos) {
+        throw Error("{}; each side must be from 1 to {} pixels, and FFmpeg takes about 260 million in all", cause,
+                    max_frame_side);
+    }
+    if (status == AVERROR_INVALIDDATA || status == AVERROR_EOF || status == AVERROR(EINVAL)) {
+        throw NotVideo("{}; it is damaged or not video; raw data needs --input-format and --input-option", cause);
+    }
+    throw Error("{}; {}", cause, mend_for(status));
+}
+
+/// Such a camera sends no times, and libavformat would take it for 25 frames a second.
+void Demuxer::time_by_arrival() {
+    if (av_match_name(context_->iformat->name, "mpjpeg,mjpeg,jpeg_pipe") != 0 && context_->nb_streams == 1 &&
+        avio_size(context_->pb) <= 0) {
+        context_->streams[0]->time_base = {1, 90000};
+        av_opt_set_int(context_.get(), "use_wallclock_as_timestamps", 1, 0);
+    }
 }
 
 void Demuxer::open(const InputSettings& settings) {
@@ -148,7 +196,11 @@ void Demuxer::open(const InputSettings& settings) {
 
     AVFormatContext* context = allocated(avformat_alloc_context());
     context->opaque = &complaints_;
-    context->interrupt_callback = {[](void* self) { return static_cast<Demuxer*>(self)->interrupt_() ? 1 : 0; }, this};
+    context->interrupt_callback = {[](void* opaque) {
+                                       const auto* self = static_cast<Demuxer*>(opaque);
+                                       return self->interrupt_() || self->is_overdue() ? 1 : 0;
+                                   },
+                                   this};
     forget_complaints();
     const std::string url =
         pattern.value_or(is_device || is_camera(settings.url) ? settings.url : ffmpeg_url(settings.url, false));
@@ -158,7 +210,7 @@ void Demuxer::open(const InputSettings& settings) {
         format = format != nullptr ? format : demuxer_named("v4l2");
     }
     if (const int status = avformat_open_input(&context, url.c_str(), format, options.address()); status < 0) {
-        throw Error("cannot open '{}': {}; {}", name_, failure_text(status), mend_for(status));
+        give_up("open", status);
     }
     context_.reset(context);
     options.refuse_unknown(settings.options, {context});
@@ -180,7 +232,7 @@ void Demuxer::probe(const InputSettings& settings) {
         return;
     }
     if (const int status = avformat_find_stream_info(context_.get(), nullptr); status < 0) {
-        throw Error("cannot read '{}': {}; {}", name_, failure_text(status), mend_for(status));
+        give_up("read", status);
     }
     check_sizes(*context_);
 }
@@ -188,7 +240,7 @@ void Demuxer::probe(const InputSettings& settings) {
 void Demuxer::choose_tracks() {
     const int best = av_find_best_stream(context_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
     if (best < 0) {
-        throw Error("'{}' has no video in it; give a video or a picture", name_);
+        throw NotVideo("'{}' has no video in it; give a video or a picture", name_);
     }
     video_ = context_->streams[best];
     source_.video = track_of(*video_);
@@ -236,6 +288,7 @@ std::optional<Packet> Demuxer::read_any() {
     while (true) {
         OwnedPacket packet = new_packet();
         forget_complaints();
+        allow_time();
         const int status = av_read_frame(context_.get(), packet.get());
         if (status == AVERROR(EAGAIN) && !interrupt_()) {
             std::this_thread::sleep_for(std::chrono::milliseconds(2));
@@ -285,8 +338,8 @@ void Demuxer::note_end(int status) {
     if (status == AVERROR_EOF && context_->pb != nullptr && context_->pb->error < 0) {
         status = context_->pb->error;
     }
-    if (status != AVERROR_EOF) {
-        fault_ = failure_text(status);
+    if (status != AVERROR_EOF || is_overdue()) {
+        fault_ = reason_for(status);
         return;
     }
     // Most demuxers call any end the end. A transport stream is made to be cut anywhere, so for it that is true.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include "pipeline/media/ffmpeg.hpp"
 #include "pipeline/media/frame_joiner.hpp"
 #include "pipeline/media/input.hpp"
@@ -28,7 +29,13 @@ public:
     [[nodiscard]] const std::optional<std::string>& fault() const { return fault_; }
 
 private:
+    /// Starts the time for one blocking call.
+    void allow_time();
+    [[nodiscard]] bool is_overdue() const { return std::chrono::steady_clock::now() > deadline_; }
+    [[nodiscard]] std::string reason_for(int status) const;
+    [[noreturn]] void give_up(std::string_view action, int status) const;
     void open(const InputSettings& settings);
+    void time_by_arrival();
     void probe(const InputSettings& settings);
     void choose_tracks();
     std::optional<Packet> read_any();
@@ -38,6 +45,8 @@ private:
 
     std::string name_;
     Interrupt interrupt_;
+    std::optional<double> timeout_seconds_;
+    std::chrono::steady_clock::time_point deadline_ = std::chrono::steady_clock::time_point::max();
     ComplaintCount complaints_ = 0;
     std::unique_ptr<AVFormatContext, Release<AVFormatContext, avformat_close_input>> context_;
     AVStream* video_ = nullptr;

@@ -1,7 +1,12 @@
 #include "pipeline/media/encoder.hpp"
 
+#include <spdlog/spdlog.h>
+
 #include "pipeline/media/frames.hpp"
+#include "pipeline/media/hardware.hpp"
 #include "pipeline/media/versions.hpp"
+#include "pipeline/support/arithmetic.hpp"
+#include "pipeline/video/frame_pool.hpp"
 
 namespace vidweir {
 namespace {
@@ -44,6 +49,10 @@ void ask_for_low_delay(AVCodecContext& context, Dictionary& options) {
         options.set_default("preset", "ultrafast");
         options.set_default("tune", "zerolatency");
         options.set_default("forced-idr", "1");
+    } else if (name.ends_with("_nvenc")) {
+        options.set_default("tune", "ull");
+        options.set_default("delay", "0");
+        options.set_default("forced-idr", "1");
     } else if (name.starts_with("libvpx")) {
         options.set_default("deadline", "realtime");
         options.set_default("cpu-used", "8");
@@ -51,14 +60,15 @@ void ask_for_low_delay(AVCodecContext& context, Dictionary& options) {
     }
 }
 
-/// Lets a receiver join at this keyframe without the track's header.
-void prepend_header(const AVCodecContext& context, AVPacket& packet) {
-    if (context.extradata_size > 0 && context.extradata[0] == 0) {
-        const int size = packet.size;
-        check(av_grow_packet(&packet, context.extradata_size), "cannot hold a packet");
-        std::memmove(packet.data + context.extradata_size, packet.data, size);
-        std::memcpy(packet.data, context.extradata, context.extradata_size);
+/// FFmpeg's own compressors may count on aligned rows. A plane that came cropped or raw, and was passed on as it is,
+/// need not have them.
+bool can_read(const AVCodecContext& context, const AVFrame& frame) {
+    uintptr_t bits = 0;
+    for (int plane = 0; plane < max_planes; ++plane) {
+        bits |= std::bit_cast<uintptr_t>(frame.data[plane]) | static_cast<uintptr_t>(frame.linesize[plane]);
     }
+    return bits % FramePool::row_alignment == 0 ||
+           av_match_name(context.codec->name, "libx264,libx265,rawvideo,wrapped_avframe") != 0;
 }
 
 }  // namespace
@@ -66,6 +76,8 @@ void prepend_header(const AVCodecContext& context, AVPacket& packet) {
 struct VideoEncoder::State {
     OwnedCodec context;
     AVRational source_base;
+    /// Of its frames in memory.
+    AVPixelFormat pixels = AV_PIX_FMT_NONE;
     bool repeats_header = false;
     Repacker repacker{};
     std::optional<int64_t> last_time{};
@@ -79,8 +91,10 @@ struct VideoEncoder::State {
             if (const auto duration = durations.extract(changed->pts)) {
                 changed->duration = duration.mapped();
             }
+            // Those of frames that the encoder has left out.
+            durations.erase(durations.begin(), durations.lower_bound(changed->dts));
             if (repeats_header && packet.is_keyframe) {
-                prepend_header(*context, *changed);
+                prepend_header({context->extradata, static_cast<size_t>(context->extradata_size)}, *changed);
             }
             packet.data = std::move(changed);
         }
@@ -89,14 +103,34 @@ struct VideoEncoder::State {
 };
 
 VideoEncoder::VideoEncoder(const Encoding& encoding, const Source& source, const PixelFormat& input,
-                           const VideoFormat& format)
-    : state_(std::make_unique<State>(
-          State{OwnedCodec(allocated(avcodec_alloc_context3(&encoding.codec()))), rational(source.video.time_base)})) {
+                           const VideoFormat& format, int threads) {
+    try {
+        open(encoding, source, input, format, threads);
+    } catch (const Error& failure) {
+        if (!is_hardware(encoding.codec())) {
+            throw;
+        }
+        const Encoding software = encoding.in_software();
+        const std::string_view reason = failure.what();
+        spdlog::warn("encoding with {}, not {}: {}", software.codec().name, encoding.codec().name,
+                     reason.substr(0, reason.rfind("; ")));
+        open(software, source, *format.pixels, format, threads);
+    }
+}
+
+void VideoEncoder::open(const Encoding& encoding, const Source& source, const PixelFormat& input,
+                        const VideoFormat& format, int threads) {
+    state_ = std::make_unique<State>(
+        State{OwnedCodec(allocated(avcodec_alloc_context3(&encoding.codec()))), rational(source.video.time_base)});
     AVCodecContext& context = *state_->context;
-    context.pix_fmt = static_cast<AVPixelFormat>(encoding.stored_format(input));
+    state_->pixels = context.pix_fmt = static_cast<AVPixelFormat>(encoding.stored_format(input));
     describe_to(context, format, *source.video.parameters);
     set_clock(context, encoding, source.video);
-    context.thread_count = 0;
+    // One thread keeps up with about 1080p at the defaults. Who chooses another codec or preset may need more.
+    const bool is_light =
+        std::string_view(context.codec->name) == "libx264" && !encoding.codec_options().contains("preset");
+    context.thread_count = is_light ? threads * divide_up(context.width * context.height, 1920 * 1088) : 0;
+    prepare_uploads(context);
     if (encoding.has_global_header()) {
         context.flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
     }
@@ -133,13 +167,17 @@ VideoEncoder::~VideoEncoder() = default;
 std::vector<Packet> VideoEncoder::encode(const Frame& frame, bool as_keyframe) {
     const AVCodecContext& context = *state_->context;
     OwnedFrame picture = view_of(frame);
-    if (picture->format != context.pix_fmt) {
+    if (const bool repacks = picture->format != state_->pixels; repacks || !can_read(context, *picture)) {
         const OwnedFrame made = std::exchange(picture, new_frame());
-        picture->format = context.pix_fmt;
+        picture->format = state_->pixels;
         picture->width = context.width;
         picture->height = context.height;
         check(av_frame_get_buffer(picture.get(), 0), "cannot hold a frame");
-        state_->repacker.repack(*made, *picture, frame.format);
+        if (repacks) {
+            state_->repacker.repack(*made, *picture, frame.format);
+        } else {
+            check(av_frame_copy(picture.get(), made.get()), "cannot copy a frame");
+        }
     }
     picture->color_range = context.color_range;
     picture->colorspace = context.colorspace;
@@ -154,7 +192,7 @@ std::vector<Packet> VideoEncoder::encode(const Frame& frame, bool as_keyframe) {
     picture->pts = std::max(rescaled(frame.time), state_->last_time.value_or(-1) + 1);
     state_->last_time = picture->pts;
     state_->durations[picture->pts] = duration_of(*picture) = std::max<int64_t>(1, rescaled(frame.duration));
-    return state_->encode(picture.get());
+    return state_->encode(uploaded(context, std::move(picture)).get());
 }
 
 std::vector<Packet> VideoEncoder::finish() {

@@ -7,8 +7,10 @@ namespace vidweir {
 /// Turns frames of one format into packets. Every frame is kept, at its own time.
 class VideoEncoder {
 public:
-    /// `input` is the format of the source's first frame, and `format` what `encoding.suit` made of it.
-    VideoEncoder(const Encoding& encoding, const Source& source, const PixelFormat& input, const VideoFormat& format);
+    /// `input` is the format of the source's first frame, and `format` what `encoding.suit` made of it. `threads` is a
+    /// fair share of the cores, or 0 for all. Software takes over from hardware that cannot be opened.
+    VideoEncoder(const Encoding& encoding, const Source& source, const PixelFormat& input, const VideoFormat& format,
+                 int threads = 0);
     ~VideoEncoder();
     VideoEncoder(const VideoEncoder&) = delete;
     VideoEncoder& operator=(const VideoEncoder&) = delete;
@@ -21,6 +23,10 @@ public:
 
 private:
     struct State;
+
+    void open(const Encoding& encoding, const Source& source, const PixelFormat& input, const VideoFormat& format,
+              int threads);
+
     std::unique_ptr<State> state_;
     Track track_;
 };

@@ -1,6 +1,7 @@
 #include "pipeline/media/encoding.hpp"
 
 #include "pipeline/media/frames.hpp"
+#include "pipeline/media/hardware.hpp"
 #include "pipeline/media/location.hpp"
 #include "pipeline/media/versions.hpp"
 #include "pipeline/support/names.hpp"
@@ -59,6 +60,15 @@ const AVOutputFormat* find_muxer(const OutputSettings& settings) {
 }
 
 const AVCodec* find_encoder(const OutputSettings& settings, const AVOutputFormat& muxer) {
+    if (settings.codec == "copy") {
+        if (!settings.live) {
+            throw UsageError("a job always encodes; 'copy' is for the outputs of 'vidweir serve'");
+        }
+        if (av_match_name(muxer.name, "rawvideo,yuv4mpegpipe,image2,gif") != 0) {
+            throw UsageError("the {} format cannot hold a camera's own packets; leave out the codec", muxer.name);
+        }
+        return nullptr;
+    }
     if (settings.codec.empty()) {
         AVCodecID id = av_guess_codec(&muxer, nullptr, settings.url.c_str(), nullptr, AVMEDIA_TYPE_VIDEO);
         if (id == AV_CODEC_ID_NONE) {
@@ -131,18 +141,40 @@ const PixelFormat& made_as(int format) {
     return known != nullptr ? *known : stand_in_for(static_cast<AVPixelFormat>(format));
 }
 
+/// The formats that a codec should get if it takes them, best first. Some are empty.
+std::vector<std::string> wishes_for(const AVCodec& codec, const PixelFormat& input) {
+    if (is_h26x(codec)) {
+        const bool is_yuv = input.family == Family::yuv;
+        return {is_yuv && input.subsampling == Size{2, 2} ? input.name : "",
+                is_yuv && input.depth > 8 ? "yuv420p10le" : "",
+                is_yuv && input.depth > 8 && codec.id != AV_CODEC_ID_H264 ? "p010le" : "",
+                "yuv420p",
+                "nv12",
+                input.name};
+    }
+    if (codec.id == AV_CODEC_ID_MJPEG) {
+        const Size subsampling = input.subsampling;
+        return {subsampling.height > 1 ? "yuvj420p" : subsampling.width > 1 ? "yuvj422p" : "yuvj444p"};
+    }
+    return {input.name};
+}
+
 }  // namespace
 
 Encoding::Encoding(OutputSettings settings)
     : settings_(std::move(settings)), muxer_(find_muxer(settings_)), codec_(find_encoder(settings_, *muxer_)) {
     const OwnedCodec context(allocated(avcodec_alloc_context3(codec_)));
     for (const auto& [key, value] : settings_.options) {
-        const bool for_codec = key == "q" || av_opt_find(context.get(), key.c_str(), nullptr,
-                                                         AV_OPT_FLAG_ENCODING_PARAM, AV_OPT_SEARCH_CHILDREN) != nullptr;
+        const bool for_codec =
+            !copies() && (key == "q" || av_opt_find(context.get(), key.c_str(), nullptr, AV_OPT_FLAG_ENCODING_PARAM,
+                                                    AV_OPT_SEARCH_CHILDREN) != nullptr);
         (for_codec ? codec_options_ : muxer_options_)[key] = value;
     }
-    check_preset(*codec_, codec_options_);
     check_muxer_options(*muxer_, *context, muxer_options_);
+    if (copies()) {
+        return;
+    }
+    check_preset(*codec_, codec_options_);
     if (const std::string& name = settings_.pixel_format; !name.empty()) {
         if (number_of(name) == AV_PIX_FMT_NONE) {
             pixel_format(name);
@@ -179,6 +211,25 @@ std::string Encoding::encoder_identity() const {
                        has_global_header());
 }
 
+Encoding Encoding::in_software() const {
+    void* position = nullptr;
+    const AVCodec* codec = av_codec_iterate(&position);
+    while (codec != nullptr && (codec->id != codec_->id || av_codec_is_encoder(codec) == 0 || is_hardware(*codec))) {
+        codec = av_codec_iterate(&position);
+    }
+    if (codec == nullptr) {
+        throw Error("{} does not work here, and this FFmpeg has no other encoder for it; choose another codec",
+                    codec_->name);
+    }
+    OutputSettings settings = settings_;
+    settings.codec = codec->name;
+    settings.pixel_format.clear();
+    std::erase_if(settings.options, [&](const auto& option) {
+        return codec_options_.contains(option.first) && av_match_name(option.first.c_str(), "b,maxrate,bufsize,g") == 0;
+    });
+    return Encoding(settings);
+}
+
 std::vector<int> Encoding::allowed_formats() const {
     std::vector<int> formats;
     if (std::string_view(muxer_->name) == "yuv4mpegpipe") {
@@ -190,6 +241,10 @@ std::vector<int> Encoding::allowed_formats() const {
                 formats.push_back(av_pix_fmt_desc_get_id(it));
             }
         }
+    }
+    if (std::string_view(codec_->name).ends_with("_vaapi")) {
+        // What its frames on the GPU hold.
+        return {AV_PIX_FMT_NV12, AV_PIX_FMT_P010LE};
     }
     for (const AVPixelFormat format : abilities_of(*codec_).pixel_formats) {
         if ((av_pix_fmt_desc_get(format)->flags & AV_PIX_FMT_FLAG_HWACCEL) == 0) {
@@ -204,16 +259,7 @@ int Encoding::stored_format(const PixelFormat& input) const {
         return number_of(settings_.pixel_format);
     }
     const std::vector<int> allowed = allowed_formats();
-    std::vector<std::string> wishes{input.name};
-    if (is_h26x(*codec_)) {
-        const bool is_yuv = input.family == Family::yuv;
-        wishes = {is_yuv && input.subsampling == Size{2, 2} ? input.name : "",
-                  is_yuv && input.depth > 8 ? "yuv420p10le" : "", "yuv420p", input.name};
-    } else if (codec_->id == AV_CODEC_ID_MJPEG) {
-        const Size subsampling = input.subsampling;
-        wishes = {subsampling.height > 1 ? "yuvj420p" : subsampling.width > 1 ? "yuvj422p" : "yuvj444p"};
-    }
-    for (const std::string& wish : wishes) {
+    for (const std::string& wish : wishes_for(*codec_, input)) {
         if (!wish.empty() && (allowed.empty() || std::ranges::count(allowed, number_of(wish)) > 0)) {
             return number_of(wish);
         }

@@ -32,6 +32,8 @@ public:
 
     [[nodiscard]] const OutputSettings& settings() const { return settings_; }
     [[nodiscard]] const AVOutputFormat& muxer() const { return *muxer_; }
+    /// If so, the camera's own packets go out, and nothing here that is about an encoder may be asked.
+    [[nodiscard]] bool copies() const { return codec_ == nullptr; }
     [[nodiscard]] const AVCodec& codec() const { return *codec_; }
     [[nodiscard]] const Options& codec_options() const { return codec_options_; }
     [[nodiscard]] const Options& muxer_options() const { return muxer_options_; }
@@ -44,6 +46,9 @@ public:
     [[nodiscard]] bool has_global_header() const;
     /// Equal for outputs that can share an encoder.
     [[nodiscard]] std::string encoder_identity() const;
+
+    /// What stands in for a hardware encoder: the same standard, at the same bitrate.
+    [[nodiscard]] Encoding in_software() const;
 
     /// The recipe, made to give frames that the encoder takes and players show rightly.
     [[nodiscard]] Recipe suit(Recipe recipe, const VideoFormat& input) const;

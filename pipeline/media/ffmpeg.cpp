@@ -17,8 +17,19 @@ std::string& first_complaint() {
     return text;
 }
 
+void pass_on_lost_reference(void* context, std::string_view pattern) {
+    const bool is_of_next = pattern.starts_with("Frame num gap");
+    if ((is_of_next || pattern.starts_with("Could not find ref with POC")) && context != nullptr &&
+        *static_cast<const AVClass**>(context) == avcodec_get_class()) {
+        if (void* listener = static_cast<AVCodecContext*>(context)->opaque) {
+            static_cast<LostReferences*>(listener)->note_lost_reference(is_of_next);
+        }
+    }
+}
+
 /// FFmpeg's messages are for its developers, so they are debug lines; the reason for a failure joins our own message.
 void log_message(void* context, int level, const char* pattern, va_list arguments) {
+    pass_on_lost_reference(context, pattern);
     if (level > AV_LOG_ERROR && (level > AV_LOG_INFO || !spdlog::should_log(spdlog::level::debug))) {
         return;
     }
@@ -69,6 +80,10 @@ std::string ffmpeg_version() {
 
 std::string_view content_of(const Packet& packet) {
     return {reinterpret_cast<const char*>(packet.data->data), static_cast<size_t>(packet.data->size)};
+}
+
+double seconds_of_decoding(const Packet& packet, const Track& track) {
+    return static_cast<double>(packet.data->dts) * track.time_base.value() + packet.shift;
 }
 
 Track untagged_video_track(Ratio frame_rate) {
@@ -129,6 +144,28 @@ OwnedCodec new_decoder(const Track& track) {
     check(avcodec_parameters_to_context(decoder.get(), track.parameters.get()), "cannot set up a decoder");
     decoder->pkt_timebase = rational(track.time_base);
     return decoder;
+}
+
+PacketFilter new_packet_filter(const char* name, const AVCodecParameters& parameters) {
+    AVBSFContext* context = nullptr;
+    check(av_bsf_alloc(av_bsf_get_by_name(name), &context), "cannot repack packets");
+    PacketFilter filter(context);
+    check(avcodec_parameters_copy(filter->par_in, &parameters), "cannot repack packets");
+    check(av_bsf_init(filter.get()), "cannot repack packets");
+    return filter;
+}
+
+bool pass_through(AVBSFContext& filter, AVPacket& packet) {
+    return av_bsf_send_packet(&filter, &packet) >= 0 && av_bsf_receive_packet(&filter, &packet) >= 0;
+}
+
+void prepend_header(std::span<const uint8_t> header, AVPacket& packet) {
+    if (!header.empty() && header[0] == 0) {
+        const int size = packet.size;
+        check(av_grow_packet(&packet, static_cast<int>(header.size())), "cannot hold a packet");
+        std::memmove(packet.data + header.size(), packet.data, size);
+        std::ranges::copy(header, packet.data);
+    }
 }
 
 std::vector<Packet> encode(AVCodecContext& encoder, const AVFrame* frame) {

@@ -2,6 +2,7 @@
 
 extern "C" {
 #include <libavcodec/avcodec.h>
+#include <libavcodec/bsf.h>
 #include <libavformat/avformat.h>
 #include <libavutil/avstring.h>
 #include <libavutil/opt.h>
@@ -9,6 +10,7 @@ extern "C" {
 }
 
 #include <algorithm>
+#include <span>
 
 #include "pipeline/media/types.hpp"
 #include "pipeline/support/error.hpp"
@@ -25,6 +27,8 @@ using OwnedPacket = std::unique_ptr<AVPacket, Release<AVPacket, av_packet_free>>
 using OwnedCodec = std::unique_ptr<AVCodecContext, Release<AVCodecContext, avcodec_free_context>>;
 using OwnedParameters = std::unique_ptr<AVCodecParameters, Release<AVCodecParameters, avcodec_parameters_free>>;
 
+using PacketFilter = std::unique_ptr<AVBSFContext, Release<AVBSFContext, av_bsf_free>>;
+
 template <class Object>
 Object* allocated(Object* object) {
     if (object == nullptr) {
@@ -40,6 +44,14 @@ OwnedParameters parameters_of(const AVCodecParameters& parameters);
 OwnedParameters parameters_of(const AVCodecContext& encoder);
 /// Not yet open. Throws if this FFmpeg has no decoder for the track.
 OwnedCodec new_decoder(const Track& track);
+PacketFilter new_packet_filter(const char* name, const AVCodecParameters& parameters);
+
+/// For a filter that gives one packet for each. False if the packet is damaged.
+bool pass_through(AVBSFContext& filter, AVPacket& packet);
+
+/// Lets a receiver join at this keyframe without the track's header, if that has start codes.
+void prepend_header(std::span<const uint8_t> header, AVPacket& packet);
+
 /// Sends a frame, or the end if it is null, and returns the packets that are ready.
 std::vector<Packet> encode(AVCodecContext& encoder, const AVFrame* frame);
 
@@ -70,6 +82,16 @@ int check(int status, std::string_view what);
 
 /// A format context whose `opaque` points here has its errors counted.
 using ComplaintCount = int;
+
+/// A decoder that lacks the picture that another rests on makes one up, and tells only its log. One whose `opaque`
+/// points here has that passed on, on the thread that decodes the picture.
+struct LostReferences {
+    /// Called just after the picture's memory was asked for (HEVC), or just before (H.264).
+    virtual void note_lost_reference(bool is_of_next) = 0;
+
+protected:
+    ~LostReferences() = default;
+};
 
 /// The nearest to a display matrix, which is how a phone asks players to turn its picture.
 Orientation orientation_of(const uint8_t* matrix);

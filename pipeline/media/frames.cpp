@@ -165,7 +165,9 @@ OwnedFrame view_of(const Frame& frame) {
         const Size bytes = frame.plane_bytes(index);
         view->data[index] = plane.data;
         view->linesize[index] = static_cast<int>(plane.stride);
-        view->buf[index] = buffer_of(plane, std::max<ptrdiff_t>(0, plane.stride) * (bytes.height - 1) + bytes.width,
+        view->buf[index] = buffer_of(plane,
+                                     std::max<ptrdiff_t>(0, plane.stride) * (bytes.height - 1) + bytes.width +
+                                         (plane.stride > 0 ? plane.slack : 0),
                                      AV_BUFFER_FLAG_READONLY);
     }
     return view;

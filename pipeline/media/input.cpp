@@ -6,6 +6,8 @@
 
 #include "pipeline/media/decoder.hpp"
 #include "pipeline/media/demuxer.hpp"
+#include "pipeline/media/location.hpp"
+#include "pipeline/media/video_copier.hpp"
 
 namespace vidweir {
 namespace {
@@ -59,16 +61,63 @@ std::optional<Decoded> Input::read() {
 
 void Input::feed() {
     std::optional<Packet> packet = interrupt_() ? std::nullopt : demuxer_->read();
+    using enum PacketTaker::Need;
+    PacketTaker::Need need = taker_ != nullptr ? taker_->need() : frames;
+    // The first frame tells what the input is, and a file's frames set its pace.
+    need = need == packets && (frames_ == 0 || source_.runs_ahead) ? both : need;
     if (!packet) {
         drained_ = true;
         decoder_->send(nullptr);
-    } else if (packet->track == Demuxer::video_track) {
-        notice_();
-        decoder_->send(packet->data.get());
-    } else {
+        return;
+    }
+    if (packet->track == Demuxer::video_track) {
+        return feed_video(*packet, need);
+    }
+    if (need != frames) {
+        taker_->take_audio(*packet);
+    }
+    if (need != packets) {
         audio_.push_back(std::move(*packet));
         if (settings_.live && frames_ == 0 && audio_.size() > most_audio_held) {
             audio_.pop_front();
+        }
+    }
+}
+
+void Input::feed_video(const Packet& packet, PacketTaker::Need need) {
+    constexpr size_t most_held = 600;
+    notice_();
+    const bool decodes = need != PacketTaker::Need::packets;
+    if (decodes || held_.size() == most_held) {
+        decode_held();
+    }
+    if (decodes) {
+        decoder_->send(packet.data.get());
+    }
+    if (need == PacketTaker::Need::frames) {
+        return copier_.reset();
+    }
+    copier_ = copier_ ? std::move(copier_) : std::make_unique<VideoCopier>(source_.video);
+    const std::optional<Packet> copy = copier_->take(packet, decoder_->reordered());
+    if (!decodes && copy && copy->is_keyframe) {
+        held_.clear();
+        held_follows_on_ = false;
+    }
+    if (!decodes) {
+        held_.push_back(packet);
+    }
+    if (copy) {
+        taker_->take_video(*copy, copier_->track(), decodes);
+    }
+}
+
+void Input::decode_held() {
+    if (!std::exchange(held_follows_on_, true)) {
+        decoder_->restart();
+    }
+    for (const Packet& packet : std::exchange(held_, {})) {
+        decoder_->send(packet.data.get());
+        while (decoder_->receive(source_)) {
         }
     }
 }
@@ -102,21 +151,24 @@ void Input::read_audio_to_last_frame() {
     }
 }
 
-void Input::check_end() const {
+void Input::check_end() {
     if (frames_ == 0) {
         const std::string reason = demuxer_->fault().value_or(decoder_->last_failure());
-        throw Error("'{}' has no picture that can be decoded{}{}; it is empty or damaged", settings_.url,
-                    reason.empty() ? "" : ": ", reason);
+        throw NotVideo("'{}' has no picture that can be decoded{}{}; it is empty or damaged", settings_.url,
+                       reason.empty() ? "" : ": ", reason);
     }
     if (const auto& fault = demuxer_->fault(); fault && !interrupt_()) {
         const std::string message = fmt::format("'{}' breaks off after {} frames: {}", settings_.url, frames_, *fault);
         if (settings_.live) {
             throw Error("{}", message);
         }
-        if (!settings_.salvage) {
+        if (settings_.salvage) {
+            spdlog::warn("{}", message);
+        } else if (!source_.seconds && (is_remote(settings_.url) || is_camera(settings_.url))) {
+            breakage_ = message;
+        } else {
             throw Error("{}; --salvage converts what there is", message);
         }
-        spdlog::warn("{}", message);
     }
 }
 

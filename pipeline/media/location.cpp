@@ -1,6 +1,20 @@
 #include "pipeline/media/location.hpp"
+#include <fmt/format.h>
+#include "pipeline/support/secrets.hpp"
 
 namespace vidweir {
+namespace {
+
+std::string percent_encoded(const std::string& text) {
+    std::string encoded;
+    for (const unsigned char letter : text) {
+        encoded +=
+            std::isalnum(letter) != 0 ? std::string(1, static_cast<char>(letter)) : fmt::format("%{:02X}", letter);
+    }
+    return encoded;
+}
+
+}  // namespace
 
 std::optional<std::filesystem::path> local_path(const std::string& location) {
     for (const std::string_view prefix : {"file://", "file:"}) {
@@ -23,6 +37,25 @@ std::optional<std::filesystem::path> socket_path(const std::string& location) {
 
 bool is_inherited(const std::string& location) {
     return location == "-" || location.starts_with("pipe:");
+}
+
+bool is_camera(const std::string& location) {
+    return location.starts_with("/dev/video") || location.starts_with("/dev/v4l/");
+}
+
+bool is_remote(const std::string& location) {
+    return !local_path(location) && !is_inherited(location) && !socket_path(location);
+}
+
+std::optional<std::string> with_credentials(std::string location, const std::string& user,
+                                            const std::string& password) {
+    const size_t host = location.find("://") + 3;
+    if (location.find("://") == std::string::npos || location.find('@') < location.find('/', host)) {
+        return std::nullopt;
+    }
+    location.insert(host, fmt::format("{}:{}@", percent_encoded(user), percent_encoded(password)));
+    keep_secrets_of(location);
+    return location;
 }
 
 std::string ffmpeg_url(const std::string& location, bool is_output) {

@@ -1,8 +1,5 @@
 #include "pipeline/media/muxer.hpp"
 
-extern "C" {
-#include <libavcodec/bsf.h>
-}
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <spdlog/spdlog.h>
@@ -67,19 +64,12 @@ void set_live_defaults(const Encoding& encoding, Dictionary& options) {
     }
 }
 
-using PacketFilter = std::unique_ptr<AVBSFContext, Release<AVBSFContext, av_bsf_free>>;
-
-/// AAC from a transport stream has a header on each packet. The MP4 muxer takes those off only for unfragmented files.
+/// AAC from a transport stream has a header on each packet. Muxers take those off only in some cases.
 PacketFilter header_remover(const AVStream& stream, const AVOutputFormat& muxer) {
-    if (stream.codecpar->codec_id != AV_CODEC_ID_AAC || av_match_name(muxer.name, "mp4,mov") == 0) {
+    if (stream.codecpar->codec_id != AV_CODEC_ID_AAC || av_match_name(muxer.name, "mp4,mov,matroska,flv") == 0) {
         return nullptr;
     }
-    AVBSFContext* context = nullptr;
-    check(av_bsf_alloc(av_bsf_get_by_name("aac_adtstoasc"), &context), "cannot repack AAC");
-    PacketFilter filter(context);
-    check(avcodec_parameters_copy(filter->par_in, stream.codecpar), "cannot repack AAC");
-    check(av_bsf_init(filter.get()), "cannot repack AAC");
-    return filter;
+    return new_packet_filter("aac_adtstoasc", *stream.codecpar);
 }
 
 struct Stream {
@@ -88,6 +78,8 @@ struct Stream {
     PacketFilter filter{};
     std::unique_ptr<AudioTranscoder> transcoder{};
     std::optional<int64_t> last_time{};
+    /// Of its first packet.
+    std::optional<unsigned> adts_format{};
 };
 
 }  // namespace
@@ -103,6 +95,7 @@ struct Muxer::State {
     bool takes_one_picture = false;
     /// Whether packets wait to be put in order of time.
     bool interleaves = true;
+    bool has_trailer = false;
     std::unique_ptr<AVFormatContext, CloseOutput> context{};
     Stream video{};
     std::map<int, Stream> audio{};
@@ -152,8 +145,7 @@ struct Muxer::State {
 
     void write(Stream& target, const Packet& packet) const {
         const OwnedPacket copy = shifted_copy(packet, target.time_base);
-        if (target.filter && (av_bsf_send_packet(target.filter.get(), copy.get()) < 0 ||
-                              av_bsf_receive_packet(target.filter.get(), copy.get()) < 0)) {
+        if (target.filter && !pass_through(*target.filter, *copy)) {
             // Damaged audio is no reason to stop the video.
             return;
         }
@@ -168,6 +160,22 @@ struct Muxer::State {
         }
         forget_complaints();
         check_write((interleaves ? av_interleaved_write_frame : av_write_frame)(context.get(), copy.get()));
+    }
+
+    /// A header describes AAC once for the whole file, so what comes in another form is encoded in the first.
+    void keep_audio_format(Stream& target, const Packet& packet) const {
+        if (target.transcoder || !target.filter) {
+            return;
+        }
+        const std::optional<unsigned> format = adts_format(packet);
+        target.adts_format = target.adts_format ? target.adts_format : format;
+        if (format && format != target.adts_format) {
+            target.transcoder = std::make_unique<AudioTranscoder>(
+                Track{parameters_of(*target.stream->codecpar), ratio_of(target.time_base)}, *context->oformat,
+                AV_CODEC_ID_AAC);
+            target.time_base = rational(target.transcoder->track().time_base);
+            target.filter.reset();
+        }
     }
 
     void write_transcoded(Stream& target, const AVPacket* packet) const {
@@ -187,6 +195,10 @@ Muxer::Muxer(const Encoding& encoding, const std::string& url, const Track& vide
     state.context.reset(context);
     context->interrupt_callback = {[](void* self) { return static_cast<State*>(self)->interrupt() ? 1 : 0; }, &state};
     state.video = state.add(video);
+    if (encoding.copies()) {
+        state.video.stream->codecpar->codec_tag = 0;
+        set_orientation(*state.video.stream, video.orientation);
+    }
     state.add_audio(audio);
 
     Dictionary options(encoding.muxer_options());
@@ -213,11 +225,17 @@ Muxer::Muxer(const Encoding& encoding, const std::string& url, const Track& vide
     if (live && !local_path(url)) {
         send_without_delay();
     }
-    const OwnedCodec encoder(allocated(avcodec_alloc_context3(&encoding.codec())));
+    const OwnedCodec encoder(allocated(avcodec_alloc_context3(encoding.copies() ? nullptr : &encoding.codec())));
     options.refuse_unknown(encoding.muxer_options(), {encoder.get(), context});
 }
 
-Muxer::~Muxer() = default;
+Muxer::~Muxer() {
+    // This muxer closes its sockets only with the trailer.
+    if (!state_->has_trailer && std::string_view(state_->context->oformat->name) == "rtsp") {
+        state_->interrupt = [] { return true; };
+        av_write_trailer(state_->context.get());
+    }
+}
 
 void Muxer::write_video(const Packet& packet) {
     if (state_->takes_one_picture && state_->video.last_time) {
@@ -231,6 +249,7 @@ void Muxer::write_video(const Packet& packet) {
 void Muxer::write_audio(const Packet& packet) {
     if (const auto found = state_->audio.find(packet.track); found != state_->audio.end()) {
         Stream& target = found->second;
+        state_->keep_audio_format(target, packet);
         if (target.transcoder) {
             state_->write_transcoded(target, shifted_copy(packet, target.transcoder->input_time_base()).get());
         } else {
@@ -246,6 +265,7 @@ void Muxer::finish() {
         }
     }
     forget_complaints();
+    state_->has_trailer = true;
     state_->check_write(av_write_trailer(state_->context.get()));
     if ((state_->context->oformat->flags & AVFMT_NOFILE) == 0) {
         state_->check_write(avio_closep(&state_->context->pb));

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "pipeline/support/error.hpp"
 #include "pipeline/video/frame.hpp"
 
 struct AVCodecParameters;
@@ -17,6 +18,12 @@ using Options = std::map<std::string, std::string>;
 
 /// Asked now and then during a blocking call, which fails once this says yes.
 using Interrupt = std::function<bool()>;
+
+/// An input was reached, and what it holds is damaged or is not video.
+class NotVideo : public Error {
+public:
+    using Error::Error;
+};
 
 /// A stream of packets.
 struct Track {
@@ -46,6 +53,8 @@ struct Packet {
 
 std::string_view content_of(const Packet& packet);
 
+double seconds_of_decoding(const Packet& packet, const Track& track);
+
 /// A track that says nothing about its colours.
 Track untagged_video_track(Ratio frame_rate);
 
@@ -65,6 +74,10 @@ struct Source {
     bool runs_ahead = false;
     /// If not, its frames' times are made up.
     bool has_times = true;
+    /// "software", "nvdec" or "vaapi".
+    std::string decoder = "software";
+    /// Hardware lays chroma out in its own way. This is what software would have given, which outputs follow.
+    const PixelFormat* planar_pixels = nullptr;
 };
 
 /// Sends FFmpeg's messages to our log and makes its devices known. Calling it again does nothing.

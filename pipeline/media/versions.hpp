@@ -54,9 +54,23 @@ inline const uint8_t* display_matrix_bytes(const AVStream& stream) {
         stream.codecpar->coded_side_data, stream.codecpar->nb_coded_side_data, AV_PKT_DATA_DISPLAYMATRIX);
     return data != nullptr ? data->data : nullptr;
 }
+
+/// The track has it already.
+inline void set_orientation(AVStream& /*stream*/, Orientation /*orientation*/) {}
 #else
 inline const uint8_t* display_matrix_bytes(const AVStream& stream) {
     return av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, nullptr);
+}
+
+inline void set_orientation(AVStream& stream, Orientation orientation) {
+    if (const auto [transposes, flips_x, flips_y] = orientation; transposes || flips_x || flips_y) {
+        // See `orientation_of`.
+        std::array<int32_t, 9> matrix{0, 0, 0, 0, 0, 0, 0, 0, 1 << 30};
+        matrix.at(transposes ? 3 : 0) = flips_x ? -65536 : 65536;
+        matrix.at(transposes ? 1 : 4) = flips_y ? -65536 : 65536;
+        std::memcpy(allocated(av_stream_new_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, sizeof matrix)),
+                    matrix.data(), sizeof matrix);
+    }
 }
 #endif
 

@@ -12,7 +12,7 @@ struct PlacedStage {
     std::string call;
     int fixed = 0;
 
-    std::vector<Field> fields;
+    std::vector<BandField> fields;
 };
 
 /// Collects a plan's source, table and arena while a schedule lays out each pass.

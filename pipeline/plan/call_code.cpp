@@ -78,7 +78,7 @@ const std::string& CallWriter::sheet(SheetId id) {
 }
 
 std::string CallWriter::row_of(SheetId id, const std::vector<int32_t>& rows, bool is_written) {
-    Field lines{Field::Kind::number, id, rows};
+    BandField lines{BandField::Kind::number, id, rows};
     for (int32_t& row : lines.values) {
         row = places_[id].line_of(row);
     }

@@ -21,8 +21,9 @@ void lay_out_grid(const Pass& pass, Assembly& assembly) {
         std::vector<int32_t> numbers{stage.size.width, stage.vectors, stage.bands(), placed.fixed,
                                      count_of(placed.fields)};
         for (int band = 0; band < stage.bands(); ++band) {
-            for (const Field& field : placed.fields) {
-                const bool is_kept = field.kind == Field::Kind::kept_read || field.kind == Field::Kind::kept_write;
+            for (const BandField& field : placed.fields) {
+                const bool is_kept =
+                    field.kind == BandField::Kind::kept_read || field.kind == BandField::Kind::kept_write;
                 numbers.push_back(is_kept ? planes.at(field.subject).line_of(field.values[band]) : field.values[band]);
             }
         }

@@ -27,7 +27,7 @@ using ReadersFirst = std::set<NodeId, std::greater<>>;
 /// Follows pixels of the output back through the nodes, to those of the input.
 Span input_for(Span output, Axis axis, const Graph& graph, const ReadersFirst& nodes, const Plan& plan) {
     const int input_side = along(plan.input.size, axis);
-    const auto is_shared = [](const std::optional<int>& source) { return source.has_value(); };
+    const auto is_shared = [](const std::optional<PlaneView>& source) { return source.has_value(); };
     Span input = std::ranges::any_of(plan.unchanged, is_shared) ? output : Span{};
     std::map<NodeId, Span> wanted;
     for (const NodeId id : nodes) {

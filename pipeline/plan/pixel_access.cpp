@@ -1,6 +1,7 @@
 #include "pipeline/plan/pixel_access.hpp"
 
 #include <cmath>
+#include <set>
 
 #include "pipeline/filters/basics.hpp"
 
@@ -53,28 +54,82 @@ std::vector<Signal> code_values(Picture picture, const VideoFormat& format, Chro
     return codes;
 }
 
+/// Goes back through crops and vertical flips, and notes in `view` which samples are left.
+NodeId before_moves(const Graph& graph, NodeId id, PlaneView& view) {
+    for (; graph[id].moves_along(); id = graph[id].inputs[0]) {
+        const Node& node = graph[id];
+        const Size source = graph[node.inputs[0]].size;
+        const auto* shift = node.as<operation::Shift>();
+        const auto* resample = node.as<operation::Resample>();
+        if (shift != nullptr && shift->offset >= 0 &&
+            shift->offset + along(node.size, shift->axis) <= along(source, shift->axis)) {
+            (shift->axis == Axis::x ? view.x : view.y) += shift->offset;
+        } else if (resample != nullptr && resample->axis == Axis::y && resample->resampler->advance() == -1 &&
+                   resample->resampler->taps() == 1 && resample->resampler->first(0) == source.height - 1) {
+            view.y = source.height - 1 - view.y;
+            view.direction = -view.direction;
+        } else {
+            break;
+        }
+    }
+    return id;
+}
+
 /// The input plane or the sheet that already holds exactly what an output plane should.
-std::optional<int> unchanged_plane(const std::vector<Signal>& codes, int plane, const Plan& plan) {
+std::optional<PlaneView> unchanged_plane(const std::vector<Signal>& codes, int plane, const Plan& plan) {
     const PixelFormat& from = *plan.input.pixels;
     const PixelFormat& to = *plan.output.pixels;
     if (from.sample != to.sample || from.depth != to.depth || from.shift != to.shift ||
         (to.family == Family::rgb && to.plane_count() == 1 && &from != &to)) {
         return std::nullopt;
     }
-    std::optional<int> source;
+    const Graph& graph = codes[0].graph();
+    std::optional<PlaneView> source;
     for (int index = 0; index < count_of(codes); ++index) {
         const Component& wanted = to.components[index];
-        if (wanted.plane == plane) {
-            const auto node = (codes[index] * std::ldexp(1.0, to.shift)).plain_node();
-            const auto* load = node ? codes[index].graph()[*node].as<operation::Load>() : nullptr;
-            if (load == nullptr || load->sample != to.sample ||
-                load->component != Component{source.value_or(load->component.plane), wanted.step, wanted.index}) {
-                return std::nullopt;
-            }
-            source = load->component.plane;
+        if (wanted.plane != plane) {
+            continue;
         }
+        PlaneView view;
+        const auto node = (codes[index] * std::ldexp(1.0, to.shift)).plain_node();
+        const auto* load = node ? graph[before_moves(graph, *node, view)].as<operation::Load>() : nullptr;
+        if (load == nullptr || load->sample != to.sample) {
+            return std::nullopt;
+        }
+        view.plane = load->component.plane;
+        view.x *= wanted.step * bytes_of(to.sample);
+        if (load->component != Component{view.plane, wanted.step, wanted.index} || source.value_or(view) != view) {
+            return std::nullopt;
+        }
+        source = view;
     }
     return source;
+}
+
+/// Whether a view is all of its plane or sheet.
+bool is_whole(const PlaneView& view, int plane, const Graph& graph, const Plan& plan) {
+    const Size size = view.plane < first_output_plane
+                          ? plan.input.pixels->plane_bytes(view.plane, plan.input.size)
+                          : Size{graph.sheet(view.plane).size.width * bytes_of(plan.output.pixels->sample),
+                                 graph.sheet(view.plane).size.height};
+    return view == PlaneView{view.plane} && size == plan.output.pixels->plane_bytes(plane, plan.output.size);
+}
+
+/// The bytes that an output plane repeats, if it holds only grey's chroma or an alpha of 1.
+std::vector<uint8_t> constant_plane(const std::vector<Signal>& codes, int plane, const PixelFormat& pixels) {
+    std::set<long> levels;
+    for (int index = 0; index < count_of(codes); ++index) {
+        if (pixels.components[index].plane == plane) {
+            levels.insert(codes[index].is_constant() ? std::lround(codes[index].scaled().offset) : -1);
+        }
+    }
+    if (plane == 0 || pixels.is_float() || levels.size() != 1 || *levels.begin() >> pixels.depth != 0) {
+        return {};
+    }
+    const long level = *levels.begin() << pixels.shift;
+    std::vector bytes{static_cast<uint8_t>(level), static_cast<uint8_t>(level >> 8)};
+    bytes.resize(bytes_of(pixels.sample));
+    return bytes;
 }
 
 /// Whether a routine that writes nothing but the sheet's own samples is all that touches it.
@@ -192,14 +247,22 @@ void store_picture(Picture picture, const Recipe& recipe, Plan& plan) {
     const bool unbounded = plan.input.pixels->is_float() || codes[0].graph().calls_snippets();
     std::map<int, SheetId> made_whole;
     for (int plane = 0; plane < plan.output.pixels->plane_count(); ++plane) {
-        const std::optional<SheetId> source = unchanged_plane(codes, plane, plan);
-        const auto has_source = [&](const auto& entry) { return entry.second == source; };
-        if (!source || std::ranges::any_of(made_whole, has_source)) {
-            store_plane(codes, plane, plan, unbounded);
-        } else if (source < first_output_plane) {
+        // Whoever converts patches brings the output's memory, which kernels fill faster than a copy would.
+        std::optional<PlaneView> source = unchanged_plane(codes, plane, plan);
+        if (source && (recipe.converts_patches || source->plane >= first_output_plane) &&
+            !is_whole(*source, plane, codes[0].graph(), plan)) {
+            source.reset();
+        }
+        if (!recipe.converts_patches) {
+            plan.constant.at(plane) = constant_plane(codes, plane, *plan.output.pixels);
+        }
+        const auto has_source = [&](const auto& entry) { return entry.second == source->plane; };
+        if (source && source->plane < first_output_plane) {
             plan.unchanged.at(plane) = source;
-        } else {
-            made_whole[plane] = *source;
+        } else if (source && std::ranges::none_of(made_whole, has_source)) {
+            made_whole[plane] = source->plane;
+        } else if (plan.constant.at(plane).empty()) {
+            store_plane(codes, plane, plan, unbounded);
         }
     }
     for (const auto& [plane, sheet] : made_whole) {

@@ -35,6 +35,9 @@ Plan make_plan(const VideoFormat& input, const Recipe& recipe, const Target& tar
         }
     }
     assembly.finish();
+    plan.remembers = graph.has_sheet(Sheet::Kind::alternating);
+    plan.keeps_nothing =
+        !plan.remembers && !graph.has_sheet(Sheet::Kind::lasting) && !graph.has_sheet(Sheet::Kind::table);
     return plan;
 }
 

@@ -117,6 +117,18 @@ struct Patchwork {
     int stages = 0;
 };
 
+/// An output plane that is a part of an input plane, as it is.
+struct PlaneView {
+    int plane = 0;
+    /// The byte and the row at which it starts.
+    int x = 0;
+    int y = 0;
+    /// -1 if its rows go up from there.
+    int direction = 1;
+
+    bool operator==(const PlaneView&) const = default;
+};
+
 /// Aligned as a device's buffers are, so that one can use them where they lie.
 using Numbers = std::vector<int32_t, boost::alignment::aligned_allocator<int32_t, 128>>;
 
@@ -142,8 +154,13 @@ struct Plan {
     /// How many of the launches it takes to measure a frame, and which planes those read.
     size_t measuring_launches = 0;
     std::array<bool, first_internal_plane> touched_to_measure{};
-    /// For each output plane, the input plane that it equals, if there is one.
-    std::array<std::optional<int>, max_planes> unchanged{};
+    /// Whether a frame leaves something for the next.
+    bool remembers = false;
+    /// Whether a frame needs nothing that the arena held before it, not even a table.
+    bool keeps_nothing = false;
+    /// The output planes that get no kernel: those that the input holds, and those whose bytes repeat these.
+    std::array<std::optional<PlaneView>, max_planes> unchanged{};
+    std::array<std::vector<uint8_t>, max_planes> constant{};
     /// For each pass, a line about each of its stages.
     std::vector<std::vector<std::string>> passes{};
     std::vector<Station> stations{};

@@ -9,6 +9,7 @@
 #include "pipeline/plan/call_code.hpp"
 #include "pipeline/plan/column_taps.hpp"
 #include "pipeline/plan/listing.hpp"
+#include "pipeline/plan/prefetches.hpp"
 
 namespace vidweir {
 namespace {
@@ -24,16 +25,6 @@ struct Place {
     int vector = 0;
     int vectors = 1;
     auto operator<=>(const Place&) const = default;
-};
-
-constexpr int cache_line = 64;
-
-/// How a stage goes through one of the frame's planes.
-struct Access {
-    std::string column;
-    int cell_bytes = 0;
-    int bytes_each_turn = 0;
-    std::set<Rows> rows{};
 };
 
 std::string literal(double value) {
@@ -79,7 +70,7 @@ public:
             }
         }
         if (lanes_.count > 1) {
-            write_prefetches();
+            prefetches_.write(data(), listing_);
         }
         const std::string loop = calls_.loop(listing_.text());
         code_.function =
@@ -101,32 +92,9 @@ private:
         return text;
     }
 
-    /// A band is too short a run for the processor's own prefetcher, so each asks for the rows that the next adds.
-    void write_prefetches() {
-        const int last = stage_.bands() - 1;
-        for (const auto& [plane, access] : accesses_) {
-            std::set<int> held;
-            for (const Rows& rows : access.rows) {
-                held.insert(rows[last / 2]);
-            }
-            for (const Rows& rows : access.rows) {
-                if (held.insert(rows[std::min(last, last / 2 + 1)]).second) {
-                    const std::string row = data().plane_row(
-                        plane, for_each_band([&](int band) { return rows[std::min(last, band + 1)]; }));
-                    for (int byte = 0; byte < access.bytes_each_turn; byte += cache_line) {
-                        listing_.statement(fmt::format("__builtin_prefetch({} + ({}) * {} + {}, 0, 2)", row,
-                                                       access.column, access.cell_bytes, byte),
-                                           {});
-                    }
-                }
-            }
-        }
-    }
-
     std::string plane_row(int plane, int cell_bytes, NodeId id, const Place& place, const std::string& x) {
         const Rows rows = clamped(place, id);
-        accesses_.try_emplace(plane, Access{x, cell_bytes, cell_bytes * place.vectors * lanes_.count})
-            .first->second.rows.insert(rows);
+        prefetches_.note(plane, {x, cell_bytes, place.vectors * lanes_.count}, rows);
         return data().plane_row(plane, rows);
     }
 
@@ -170,7 +138,7 @@ private:
         return once(id, 'w', [&] { return data().integer(graph_[id].size.width); });
     }
 
-    std::string kept_row(Field::Kind kind, NodeId id, const Place& place) {
+    std::string kept_row(BandField::Kind kind, NodeId id, const Place& place) {
         return data().floats_row({kind, id, clamped(place, id)});
     }
 
@@ -180,9 +148,9 @@ private:
         }
         const auto* store = graph_[root].as<operation::Store>();
         if (store == nullptr) {
-            return {
-                fmt::format("write_row({}, {}, {{}})", kept_row(Field::Kind::kept_write, root, place), column(place)),
-                {compute(root, place)}};
+            return {fmt::format("write_row({}, {}, {{}})", kept_row(BandField::Kind::kept_write, root, place),
+                                column(place)),
+                    {compute(root, place)}};
         }
         std::vector<Value> samples = inputs_of(root, place);
         for (size_t index = 0; index < samples.size() && lanes_.is_fixed_point(); ++index) {
@@ -206,7 +174,7 @@ private:
         if (!border) {
             return {};
         }
-        const std::string row = kept_row(Field::Kind::kept_write, root, place);
+        const std::string row = kept_row(BandField::Kind::kept_write, root, place);
         const std::string width = width_of(root);
         const std::string left = once(root, 'l', [&] { return data().integer(margins.left); });
         const std::string right = once(root, 'r', [&] { return data().integer(margins.right); });
@@ -217,7 +185,7 @@ private:
     /// A kept node or a load, at any column.
     Value read(NodeId id, const Place& place, const std::string& x) {
         if (stage_.sources.contains(id)) {
-            return listing_.add(fmt::format("read_row({}, {})", kept_row(Field::Kind::kept_read, id, place), x));
+            return listing_.add(fmt::format("read_row({}, {})", kept_row(BandField::Kind::kept_read, id, place), x));
         }
         const auto& [component, sample] = *graph_[id].as<operation::Load>();
         const bool is_internal = component.plane >= first_internal_plane;
@@ -360,7 +328,7 @@ private:
             return resampler.taps() > most_unrolled_taps ? weigh_rows_in_loop(resampler, input, place)
                                                          : weigh_rows(resampler, id, place);
         }
-        const std::string row = kept_row(Field::Kind::kept_read, input, place);
+        const std::string row = kept_row(BandField::Kind::kept_read, input, place);
         if (lanes_.is_fixed_point()) {
             const int bits = ColumnWindows::bits_for(resampler) + lanes_.point_of(input) - lanes_.point_of(id);
             return listing_.add(
@@ -410,9 +378,9 @@ private:
     }
 
     Value weigh_rows_in_loop(const Resampler& resampler, NodeId input, const Place& place) {
-        std::vector<Field> fields;
+        std::vector<BandField> fields;
         for (int tap = 0; tap < round_up(resampler.taps(), tap_group); ++tap) {
-            fields.push_back({Field::Kind::kept_read, input,
+            fields.push_back({BandField::Kind::kept_read, input,
                               for_each_band(tap_rows(resampler, input, place, std::min(tap, resampler.taps() - 1)))});
             std::ranges::transform(tap_weights(resampler, place, tap), std::back_inserter(fields.emplace_back().values),
                                    std::bit_cast<int32_t, float>);
@@ -444,7 +412,7 @@ private:
     CallWriter calls_;
     Listing listing_;
     std::set<Rows> interned_;
-    std::map<int, Access> accesses_;
+    Prefetches prefetches_;
     std::map<std::pair<NodeId, Place>, Value> known_;
     std::map<std::pair<NodeId, char>, std::string> declared_;
 };

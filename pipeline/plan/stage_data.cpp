@@ -30,7 +30,7 @@ std::string StageData::declare(std::string_view type, const std::string& express
     return name;
 }
 
-std::string StageData::band_entry(Field field) {
+std::string StageData::band_entry(BandField field) {
     return fmt::format("band[{}]", index_or_append(fields_, std::move(field)));
 }
 
@@ -45,7 +45,7 @@ std::string StageData::lanes(float value) {
 }
 
 std::string StageData::band_number(const std::vector<float>& values, bool is_live) {
-    Field field;
+    BandField field;
     std::ranges::transform(values, std::back_inserter(field.values), std::bit_cast<int32_t, float>);
     // Live weights are not shared, or the code would depend on whether two happen to be equal.
     return declare("const float",
@@ -53,7 +53,7 @@ std::string StageData::band_number(const std::vector<float>& values, bool is_liv
 }
 
 std::string StageData::band_integer(std::vector<int32_t> values) {
-    return declare("const int", band_entry({Field::Kind::number, 0, std::move(values)}));
+    return declare("const int", band_entry({BandField::Kind::number, 0, std::move(values)}));
 }
 
 std::string StageData::plane(int plane) {
@@ -63,7 +63,8 @@ std::string StageData::plane(int plane) {
 std::array<std::string, 2> StageData::spans(const std::vector<Span>& spans) {
     // A subject that nothing else has keeps the code from depending on which spans happen to be equal.
     const int subject = -1 - count_of(fields_);
-    std::array fields{Field{Field::Kind::number, subject, {}}, Field{Field::Kind::number, subject - 1, {}}};
+    std::array fields{BandField{BandField::Kind::number, subject, {}},
+                      BandField{BandField::Kind::number, subject - 1, {}}};
     for (const Span span : spans) {
         fields[0].values.push_back(span.begin);
         fields[1].values.push_back(span.end - span.begin);
@@ -71,20 +72,20 @@ std::array<std::string, 2> StageData::spans(const std::vector<Span>& spans) {
     return {declare("const int", band_entry(fields[0])), declare("const int", band_entry(fields[1]))};
 }
 
-std::string StageData::floats_row(Field field) {
+std::string StageData::floats_row(BandField field) {
     return declare("global float* const", fmt::format("line_at(kept, {})", band_entry(std::move(field))));
 }
 
 std::string StageData::plane_row(int plane, std::vector<int32_t> rows) {
     const int index = index_or_append(planes_, plane);
-    const std::string row = band_entry({Field::Kind::number, 0, std::move(rows)});
+    const std::string row = band_entry({BandField::Kind::number, 0, std::move(rows)});
     return plane < first_output_plane
                ? declare("global const uchar* const",
                          fmt::format("plane{0} + row_offset({1}, stride{0}, moved{0})", index, row))
                : declare("global uchar* const", fmt::format("plane{0} + {1} * stride{0}", index, row));
 }
 
-std::string StageData::band_run(const std::vector<Field>& fields) {
+std::string StageData::band_run(const std::vector<BandField>& fields) {
     fields_.insert(fields_.end(), fields.begin(), fields.end());
     return fmt::format("band + {}", fields_.size() - fields.size());
 }

@@ -14,7 +14,7 @@ namespace vidweir {
 constexpr int line_length = 16;
 
 /// One entry of each band's record.
-struct Field {
+struct BandField {
     /// A schedule turns the rows of kept nodes into lines of its arena.
     enum class Kind : uint8_t { number, kept_read, kept_write };
     Kind kind = Kind::number;
@@ -23,7 +23,7 @@ struct Field {
     /// A number or a row, for each band.
     std::vector<int32_t> values;
 
-    bool operator==(const Field&) const = default;
+    bool operator==(const BandField&) const = default;
 };
 
 /// What a stage reads from the table, and the declarations that name it in the stage's code.
@@ -36,22 +36,22 @@ public:
     /// Each returns the name of a variable, which equal requests share.
     std::string declare(std::string_view type, const std::string& expression);
     std::string band_integer(std::vector<int32_t> values);
-    std::string floats_row(Field field);
+    std::string floats_row(BandField field);
     std::string plane_row(int plane, std::vector<int32_t> rows);
 
     /// Expressions: a frame plane's top and stride, a band's entry, and the start and length of a band's span.
     std::string plane(int plane);
-    std::string band_entry(Field field);
+    std::string band_entry(BandField field);
     std::array<std::string, 2> spans(const std::vector<Span>& spans);
     /// Adds fields side by side, and returns an expression for where they start.
-    std::string band_run(const std::vector<Field>& fields);
+    std::string band_run(const std::vector<BandField>& fields);
     /// The arguments that `weigh_columns` needs for the lanes from `column` on, up to its `pairing`.
     std::string column_weights(const Resampler& resampler, int lanes, const std::string& column);
     /// The same in fixed point, up to its `groups`.
     std::string column_windows(const Resampler& resampler, const std::string& column);
 
     [[nodiscard]] const std::string& declarations() const { return declarations_; }
-    [[nodiscard]] const std::vector<Field>& fields() const { return fields_; }
+    [[nodiscard]] const std::vector<BandField>& fields() const { return fields_; }
     /// The frame planes behind the stage's parameters `plane0`, `plane1` and so on.
     [[nodiscard]] const std::vector<int>& planes() const { return planes_; }
     /// The numbers for the whole frame, which must start on a line of the table.
@@ -69,7 +69,7 @@ private:
 
     std::vector<int32_t> scalars_;
     std::vector<Run> runs_;
-    std::vector<Field> fields_;
+    std::vector<BandField> fields_;
     std::vector<int> planes_;
     std::vector<std::string> declared_;
     std::string declarations_;

@@ -22,7 +22,7 @@ public:
             group_roots();
         } while (keep_what_stages_share());
         for (Stage& stage : pass_.stages) {
-            choose_shape(stage);
+            choose_shape(stage, schedule);
         }
         return std::move(pass_);
     }
@@ -145,7 +145,16 @@ private:
         return pass_.kept.size() > before;
     }
 
-    void choose_shape(Stage& stage) const {
+    void choose_shape(Stage& stage, Schedule schedule) const {
+        const auto moves = [&](Axis axis) {
+            return std::ranges::count_if(stage.members, [&](NodeId it) { return graph_[it].moves_along() == axis; });
+        };
+        // A tall window's rows are read once for all of a band, but with columns to read too, a CPU's registers would
+        // run
+        // out. On a GPU, more rows share the search for their places.
+        if (schedule == Schedule::grid || (moves(Axis::y) >= 8 && moves(Axis::x) == 0)) {
+            stage.rows = 4;
+        }
         for (const NodeId member : stage.members) {
             const Node& node = graph_[member];
             const auto* resample = node.as<operation::Resample>();

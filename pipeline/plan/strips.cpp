@@ -194,8 +194,8 @@ private:
             return;
         }
         done[step.stage][step.band] = true;
-        for (const Field& field : stages_[step.stage].fields) {
-            if (field.kind == Field::Kind::kept_read) {
+        for (const BandField& field : stages_[step.stage].fields) {
+            if (field.kind == BandField::Kind::kept_read) {
                 const int producer = producers_.at(field.subject);
                 const int rows = stages_[producer].stage->rows_of(graph_[field.subject]);
                 require({producer, field.values[step.band] / rows}, done, steps);
@@ -220,13 +220,14 @@ private:
         };
         std::unordered_map<int64_t, Use> uses;
         const auto for_each_row = [&](const Step& step, const auto& action) {
-            for (const Field& field : stages_[step.stage].fields) {
-                const bool is_kept = field.kind == Field::Kind::kept_read || field.kind == Field::Kind::kept_write;
+            for (const BandField& field : stages_[step.stage].fields) {
+                const bool is_kept =
+                    field.kind == BandField::Kind::kept_read || field.kind == BandField::Kind::kept_write;
                 action(field, is_kept ? &uses[(int64_t{field.subject} << 32) + field.values[step.band]] : nullptr);
             }
         };
         for (const Step& step : steps) {
-            for_each_row(step, [&](const Field&, Use* use) {
+            for_each_row(step, [&](const BandField&, Use* use) {
                 if (use != nullptr) {
                     use->last = &step;
                 }
@@ -236,14 +237,14 @@ private:
         std::vector<int32_t> numbers;
         for (const Step& step : steps) {
             numbers.push_back(step.stage);
-            for_each_row(step, [&](const Field& field, Use* use) {
+            for_each_row(step, [&](const BandField& field, Use* use) {
                 if (use != nullptr && use->line < 0) {
                     const auto [before, lines] = row_lines(field.subject);
                     use->line = rows.take(lines) + before;
                 }
                 numbers.push_back(use != nullptr ? use->line : field.values[step.band]);
             });
-            for_each_row(step, [&](const Field& field, Use* use) {
+            for_each_row(step, [&](const BandField& field, Use* use) {
                 if (use != nullptr && std::exchange(use->last, use->last == &step ? nullptr : use->last) == &step) {
                     const auto [before, lines] = row_lines(field.subject);
                     rows.release(use->line - before, lines);

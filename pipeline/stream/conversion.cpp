@@ -161,9 +161,11 @@ int64_t Conversion::run(const std::shared_ptr<Device>& device, const Watcher& wa
     const VideoFormat format = first.frame.value().format;
     const auto gives_up = [&] { return watcher.should_stop() && source.seconds.has_value(); };
 
-    Converter converter(device, encoding_.suit(recipe_, format), format);
+    VideoFormat as_coded = format;
+    as_coded.pixels = source.planar_pixels != nullptr ? source.planar_pixels : format.pixels;
+    Converter converter(device, encoding_.suit(recipe_, as_coded), format);
     const Plan& plan = converter.executor().plan();
-    VideoEncoder encoder(encoding_, source, *format.pixels, plan.output);
+    VideoEncoder encoder(encoding_, source, *as_coded.pixels, plan.output);
     Muxer muxer(encoding_, destination_.url(), encoder.track(), source.audio, [&] { return failed || gives_up(); });
     watcher.started(plan);
 
@@ -175,6 +177,9 @@ int64_t Conversion::run(const std::shared_ptr<Device>& device, const Watcher& wa
         throw Error("stopped before the end, so '{}' was not written", encoding_.settings().url);
     }
     destination_.commit();
+    if (input.breakage()) {
+        throw Error("{}; those are kept in '{}'", *input.breakage(), encoding_.settings().url);
+    }
     if (input.damaged_count() > 0) {
         spdlog::warn("'{}' is damaged; frames skipped or patched up: {}", input_.url, input.damaged_count());
     }

@@ -5,7 +5,8 @@
 namespace vidweir {
 
 FrameMemory memory_for_input(const Device& device) {
-    return {device.pool().separate(), device.description().type != "cpu"};
+    return {device.pool().separate(), device.description().type != "cpu",
+            device.description().platform.starts_with("NVIDIA")};
 }
 
 Recipe pinned_to(Recipe recipe, const VideoFormat& output) {

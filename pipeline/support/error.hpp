@@ -21,6 +21,12 @@ public:
     using Error::Error;
 };
 
+/// The OpenCL device or its driver failed, which may pass.
+class DeviceError : public Error {
+public:
+    using Error::Error;
+};
+
 /// Runs `action`, and puts `place` before the message of a UsageError that it throws.
 template <class Action>
 decltype(auto) at_place(std::string_view place, const Action& action) {

@@ -32,4 +32,11 @@ void copy_plane(const Plane& from, const Plane& to, Size bytes) {
     }
 }
 
+void fill_plane(const Plane& plane, Size bytes, std::span<const uint8_t> pattern) {
+    for (int x = 0; x < bytes.width; ++x) {
+        plane.data[x] = pattern[x % pattern.size()];
+    }
+    copy_plane({plane.data, 0}, plane.from(0, 1), {bytes.width, bytes.height - 1});
+}
+
 }  // namespace vidweir

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <memory>
+#include <span>
 
 #include "pipeline/video/video_format.hpp"
 
@@ -44,5 +45,7 @@ struct Frame {
 bool same_picture(const Frame& a, const Frame& b);
 
 void copy_plane(const Plane& from, const Plane& to, Size bytes);
+/// Each row repeats `pattern`.
+void fill_plane(const Plane& plane, Size bytes, std::span<const uint8_t> pattern);
 
 }  // namespace vidweir

@@ -37,6 +37,11 @@ std::string_view name_of(Range range) {
     return range == Range::full ? "full" : "limited";
 }
 
+std::vector<std::string> matrix_choices() {
+    return {std::string(name_of(Matrix::bt601)), std::string(name_of(Matrix::bt709)),
+            std::string(name_of(Matrix::bt2020))};
+}
+
 std::optional<Matrix> matrix_named(std::string_view name) {
     const auto* found = std::ranges::find(matrices, name, &MatrixFacts::name);
     return found == matrices.end() ? std::nullopt : std::optional(static_cast<Matrix>(found - matrices.begin()));

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "pipeline/video/pixel_format.hpp"
 
@@ -35,6 +36,8 @@ LumaWeights luma_weights(Matrix matrix);
 std::string_view name_of(Matrix matrix);
 std::string_view name_of(Range range);
 std::optional<Matrix> matrix_named(std::string_view name);
+/// The names that users choose from. The other matrices come only from tags.
+std::vector<std::string> matrix_choices();
 std::optional<Range> range_named(std::string_view name);
 
 /// Where the first chroma sample lies along a subsampled axis, in halves of a luma pixel past the first luma sample.

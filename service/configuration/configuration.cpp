@@ -51,11 +51,13 @@ struct Sections {
         {Parameter::boolean("loop", "Whether a file starts again at its end", false),
          Parameter::boolean("skip_unchanged",
                             "Whether a frame that equals the one before is left out, but for one a second", false),
-         optional_choice("matrix", "For a camera whose tags lie", {"bt601", "bt709", "bt2020"}),
+         Parameter::choice("decoder", "Software takes over wherever hardware fails", decoder_choices),
+         optional_choice("matrix", "For a camera whose tags lie", matrix_choices()),
          optional_choice("range", "For a camera whose tags lie", {"limited", "full"})});
     Section output = endpoint_section(
         "An address, or a file whose name may have strftime's % codes",
-        {Parameter::text("id", "output, output2 and so on by default"), Parameter::text("codec", "FFmpeg's encoder"),
+        {Parameter::text("id", "output, output2 and so on by default"),
+         Parameter::text("codec", "FFmpeg's encoder, or copy for the camera's own packets"),
          Parameter::text("pix_fmt", "FFmpeg's pixel format"),
          Parameter::number("fps", "At most so many frames a second", {}, 0.001, 1000),
          Parameter::number("segment_seconds", "A new file this often", {}, 1, 604800),
@@ -94,28 +96,17 @@ void check_name(const std::string& name, const std::string& path) {
     }
 }
 
-std::string percent_encoded(const std::string& text) {
-    std::string encoded;
-    for (const unsigned char letter : text) {
-        encoded +=
-            std::isalnum(letter) != 0 ? std::string(1, static_cast<char>(letter)) : fmt::format("%{:02X}", letter);
-    }
-    return encoded;
-}
-
 std::string url_of(const Json& endpoint, const std::string& path) {
     std::string url = endpoint["url"];
     if (url.empty() || url.find('\0') != std::string::npos) {
         throw UsageError("{}.url: give an address or a file", path);
     }
     if (endpoint.contains("user") || endpoint.contains("password")) {
-        const size_t host = url.find("://") + 3;
-        if (url.find("://") == std::string::npos || url.find('@') < url.find('/', host)) {
+        const auto whole = with_credentials(url, endpoint.value("user", ""), endpoint.value("password", ""));
+        if (!whole) {
             throw UsageError("{}.user: this needs an address that has no user in it", path);
         }
-        url.insert(host, fmt::format("{}:{}@", percent_encoded(endpoint.value("user", "")),
-                                     percent_encoded(endpoint.value("password", ""))));
-        keep_secrets_of(url);
+        return *whole;
     }
     return url;
 }
@@ -145,6 +136,7 @@ CameraSettings read_input(const Json& given, const std::string& path) {
                            .options = options_of(input, path),
                            .matrix = matrix_named(input.value("matrix", "")),
                            .range = range_named(input.value("range", "")),
+                           .decoder = input["decoder"],
                            .live = true};
     at_place(path + ".format", [&] { check_input_format(settings.format); });
     return {settings, input["loop"], input["timeout_seconds"], input["skip_unchanged"]};
@@ -177,6 +169,11 @@ LiveOutputSettings read_output(const Json& given, const std::string& path) {
                             .pixel_format = output.value("pix_fmt", ""),
                             .options = options_of(output, path),
                             .live = true};
+    for (const char* key : {"pix_fmt", "fps", "bitrate", "filters"}) {
+        if (settings.codec == "copy" && output.contains(key)) {
+            throw UsageError("{}.{}: an output that copies changes nothing; leave out this or the codec", path, key);
+        }
+    }
     if (output.contains("bitrate")) {
         add_bitrate(output["bitrate"], path + ".bitrate", settings.options);
     }
@@ -194,6 +191,18 @@ LiveOutputSettings read_output(const Json& given, const std::string& path) {
              optional_number(output, "keep_hours"), output["timeout_seconds"]},
             read_chain(output.value("filters", Json::array()), path + ".filters"),
             optional_number(output, "fps")};
+}
+
+void check_copies(const StreamSettings& settings, const std::string& path) {
+    const auto copy = std::ranges::find_if(settings.outputs, &LiveOutputSettings::copies);
+    const auto mask =
+        std::ranges::find(settings.filters, "mask", [](const Filter& filter) { return filter.type->name; });
+    if (copy != settings.outputs.end() && mask != settings.filters.end()) {
+        throw UsageError(
+            "{}: the output {} copies the camera's packets, which would show what the mask {} hides; remove one of the "
+            "two",
+            path, shown(copy->sink.id), shown(mask->id));
+    }
 }
 
 StreamSettings read_stream(const Json& given, const std::string& path) {
@@ -217,6 +226,7 @@ StreamSettings read_stream(const Json& given, const std::string& path) {
     for (LiveOutputSettings& output : settings.outputs) {
         output.sink.id = output.sink.id.empty() ? unused_name("output", ids) : output.sink.id;
     }
+    check_copies(settings, path);
     return settings;
 }
 

@@ -32,8 +32,8 @@ const Stream& Fleet::View::stream(const std::string& name) const {
     return **std::ranges::find(streams, name, &Stream::name);
 }
 
-Fleet::Fleet(std::shared_ptr<Device> device, Stream::Listener listener)
-    : device_(std::move(device)), listener_(std::move(listener)) {}
+Fleet::Fleet(std::function<std::shared_ptr<Device>()> open_device, Stream::Listener listener)
+    : keeper_(std::move(open_device)), listener_(std::move(listener)) {}
 
 Fleet::~Fleet() {
     finish_all(std::move(current_.streams));
@@ -55,12 +55,13 @@ std::map<std::string, int64_t> Fleet::apply(Configuration next) {
         check_fixed_parts(*before.configuration, next);
     }
     View after{std::make_shared<const Configuration>(std::move(next)), {}};
+    keeper_.share_among(after.configuration->streams.size());
     std::vector<std::pair<Stream*, Stream::Change>> changes;
     for (const auto& [name, settings] : after.configuration->streams) {
         const auto old = std::ranges::find(before.streams, name, &Stream::name);
         const bool is_new = old == before.streams.end();
         Stream& stream = *after.streams.emplace_back(
-            is_new ? std::make_shared<Stream>(name, device_, listener_, after.configuration->http.has_value()) : *old);
+            is_new ? std::make_shared<Stream>(name, keeper_, listener_, after.configuration->http.has_value()) : *old);
         if (is_new || before.configuration->stream(name) != settings) {
             changes.emplace_back(&stream, stream.prepare(settings));
         }

@@ -9,7 +9,7 @@ namespace vidweir {
 /// is a new configuration given to `apply`.
 class Fleet {
 public:
-    Fleet(std::shared_ptr<Device> device, Stream::Listener listener);
+    Fleet(std::function<std::shared_ptr<Device>()> open_device, Stream::Listener listener);
     ~Fleet();
     Fleet(const Fleet&) = delete;
     Fleet& operator=(const Fleet&) = delete;
@@ -30,10 +30,10 @@ public:
     [[nodiscard]] View view() const;
     [[nodiscard]] std::shared_ptr<const Configuration> configuration() const;
 
-    [[nodiscard]] const Device& device() const { return *device_; }
+    [[nodiscard]] const DeviceKeeper& keeper() const { return keeper_; }
 
 private:
-    std::shared_ptr<Device> device_;
+    DeviceKeeper keeper_;
     Stream::Listener listener_;
     mutable std::mutex mutex_;
     View current_;

@@ -223,7 +223,7 @@ Json get_geometry(const Controlled& controlled, const Json& given) {
 
 Json get_service(const Controlled& controlled, const Json& /*given*/) {
     return {{"version", VIDWEIR_VERSION},
-            {"device", describe(controlled.fleet.device())},
+            {"device", describe(*controlled.fleet.keeper().device())},
             {"can_steer", controlled.role != Role::watcher},
             {"can_save", controlled.role != Role::watcher && controlled.file && controlled.shard.count == 1}};
 }

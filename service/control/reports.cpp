@@ -32,6 +32,7 @@ Json summary_of(const Stream& stream) {
     summary.update(state_of(name_of(condition.state), condition.reason));
     summary.update({{"priority", status.priority},
                     {"input", described(status.input)},
+                    {"decoder", status.decoder ? Json(*status.decoder) : Json()},
                     {"picture", described(status.picture)},
                     {"outputs", Json::array()}});
     for (const Stream::OutputStatus& output : status.outputs) {

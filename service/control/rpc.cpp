@@ -121,6 +121,11 @@ std::string oversize_reply() {
     return line_of(error_reply({}, not_a_request, "the request is over 1 MiB; send less at a time"));
 }
 
+std::string crowded_reply(size_t most_clients) {
+    return line_of(error_reply(
+        {}, failed, fmt::format("{} clients are connected, which is the most; close one first", most_clients)));
+}
+
 std::string event_line(const Json& event) {
     return line_of({{"jsonrpc", "2.0"}, {"method", "event"}, {"params", without_secrets(event)}});
 }

@@ -25,6 +25,7 @@ private:
 };
 
 std::string oversize_reply();
+std::string crowded_reply(size_t most_clients);
 std::string event_line(const Json& event);
 
 }  // namespace vidweir

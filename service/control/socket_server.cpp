@@ -100,6 +100,10 @@ SocketServer::SocketServer(asio::io_context& context, std::string path, Switchbo
             const auto client = std::make_shared<Client>(std::move(socket), switchboard);
             clients_.push_back(client);
             client->begin();
+        } else {
+            // A new socket has room for one line, so this does not wait.
+            Failure ignored;
+            socket.write_some(asio::buffer(crowded_reply(most_clients)), ignored);
         }
     });
 }

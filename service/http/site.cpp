@@ -46,6 +46,10 @@ Site::Verdict Site::route(const Request& request) {
         return refusal(405, "This path does not take that method.\n", {"Allow", path == "/rpc" ? "POST" : "GET, HEAD"});
     }
     if (path == "/healthz" || path == "/readyz") {
+        // Some drivers come back only in a new process, which is what a failed probe brings about.
+        if (!controlled_.fleet.keeper().fault().empty()) {
+            return Response{503, "the OpenCL device is lost\n"};
+        }
         return path == "/healthz" ? Response{200, "ok\n"} : readiness();
     }
     if (std::optional<Response> file = console_file(path)) {

@@ -5,7 +5,10 @@ set_target_properties(libvidweir PROPERTIES OUTPUT_NAME vidweir EXPORT_NAME vidw
 target_link_libraries(libvidweir PRIVATE vidweir_compute)
 # It is never unloaded, since a driver's threads cannot be stopped.
 target_link_options(libvidweir PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-                    LINKER:-z,nodelete,-z,defs)
+                    LINKER:-z,nodelete)
+if(NOT VIDWEIR_SANITIZE)
+    target_link_options(libvidweir PRIVATE LINKER:-z,defs)
+endif()
 
 install(TARGETS libvidweir EXPORT vidweir-config INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT vidweir-config NAMESPACE vidweir:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/vidweir)

@@ -69,10 +69,13 @@ void FrameConverter::install(const Json& description, const Pictures& pictures) 
 
 void FrameConverter::finish(PendingFrame frame) {
     findings_.clear();
+    const bool was_stale = std::exchange(is_stale_, true);
     frame.collect(findings_);
+    is_stale_ = was_stale;
 }
 
 void FrameConverter::convert(const Frame& input, const Frame& output) {
+    is_stale_ = true;
     finish(executor_->submit(input, output));
     is_stale_ = false;
 }
@@ -81,7 +84,9 @@ void FrameConverter::convert_damage(const Frame& input, const Frame& output, std
     if (is_stale_ || !plan().patchwork) {
         return convert(input, output);
     }
+    is_stale_ = true;
     executor_->update(input, output, damage);
+    is_stale_ = false;
 }
 
 void FrameConverter::submit(const Frame& input, const Frame& output) {

@@ -37,7 +37,8 @@ private:
     Chain chain_;
     Pictures pictures_;
     std::unique_ptr<Executor> executor_;
-    /// Whether the filters have changed since the last frame, so that no output is right in any part.
+    /// Whether the filters have changed since the last frame, or that has failed, so that no output is right in any
+    /// part.
     bool is_stale_ = false;
     std::vector<Finding> findings_;
     std::string results_;

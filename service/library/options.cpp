@@ -7,7 +7,7 @@ namespace vidweir {
 namespace {
 
 std::vector<Parameter> known_options() {
-    const std::vector<std::string> matrices{"bt601", "bt709", "bt2020"};
+    const std::vector<std::string> matrices = matrix_choices();
     const std::vector<std::string> ranges{"limited", "full"};
     return {Parameter::text("device", ""),
             Parameter::choice("matrix", "", matrices),

@@ -84,7 +84,7 @@ int with_frames(vidweir_converter* converter, const vidweir_frame* input, const 
         const Plan& plan = given(converter, "converter")->plan();
         const Frame from = checked_frame(input, plan.input, "input");
         const Frame to = checked_frame(output, plan.output, "output");
-        if (from.planes[0].data == to.planes[0].data && plan.unchanged[0] != 0) {
+        if (from.planes[0].data == to.planes[0].data && plan.unchanged[0] != PlaneView{}) {
             throw UsageError("the output is in the input's memory; give it its own");
         }
         std::invoke(action, *converter, from, to);

@@ -4,10 +4,9 @@ find_library(YUV_LIBRARY yuv REQUIRED)
 find_path(OPENCV_HEADERS opencv2/imgproc.hpp PATH_SUFFIXES opencv4 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(vidweir_benchmark ${sources} ../support/clips.cpp ../support/peers.cpp ../support/process.cpp ../support/service.cpp
-               ../support/web.cpp)
+add_executable(vidweir_benchmark ${sources})
 target_include_directories(vidweir_benchmark SYSTEM PRIVATE ${OPENCV_HEADERS})
-target_link_libraries(vidweir_benchmark PRIVATE vidweir_stream libvidweir CLI11::CLI11 PkgConfig::FFmpeg PkgConfig::Zimg ${YUV_LIBRARY} opencv_core
+target_link_libraries(vidweir_benchmark PRIVATE vidweir_rig vidweir_stream libvidweir CLI11::CLI11 PkgConfig::FFmpeg PkgConfig::Zimg ${YUV_LIBRARY} opencv_core
                                                 opencv_imgproc opencv_calib3d)
 target_compile_definitions(vidweir_benchmark PRIVATE VIDWEIR_SOURCE="${PROJECT_SOURCE_DIR}")
-add_dependencies(vidweir_benchmark vidweir)
+

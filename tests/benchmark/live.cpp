@@ -46,7 +46,7 @@ void measure_delay(const Venue& venue, const Relay& relay, const std::string& na
                               fmt::format(fmt::runtime(command), through(in, "camera"), through(out, "out")));
         std::this_thread::sleep_for(8s);
         load = percent_of_a_core(process, 16s);
-        megabytes = megabytes_of(process);
+        megabytes = process.holdings().megabytes;
     }
     std::vector<double> delays = delays_between(in.finish(), out.finish());
     std::ranges::sort(delays);
@@ -110,33 +110,15 @@ void measure_changes(const Venue& venue, const Relay& relay) {
                service.stats()["frames_dropped"].get<int64_t>() - dropped);
 }
 
-void measure_costs(const Venue& venue, const Relay& relay) {
+void measure_waiting(const Venue& venue, const Relay& relay) {
     const Folder folder;
-    {
-        Service waiting(folder, configuration_of(venue, stream_from(relay.rtsp("nobody"), "take.mp4")));
-        std::this_thread::sleep_for(1s);
-        fmt::print("| a service whose one stream waits for its camera | {:.2f}% of a core |\n",
-                   percent_of_a_core(waiting.process(), 6s));
-    }
-    Service service(folder, configuration_of(venue, stream_from(relay.rtsp("camera"), relay.rtsp("main"))));
-    service.await_more("/frames_out", 90);
-    const double alone = megabytes_of(service.process());
-    for (const char* name : {"second", "third"}) {
-        json stream = stream_from(relay.rtsp("camera"), relay.rtsp(name));
-        stream["name"] = name;
-        service.control().call("streams.add", stream);
-    }
-    service.await_more("/frames_out", 150, "third");
-    fmt::print("| memory for each further stream | {:.0f} MB |\n", (megabytes_of(service.process()) - alone) / 2);
+    Service waiting(folder, configuration_of(venue, stream_from(relay.rtsp("nobody"), "take.mp4")));
+    std::this_thread::sleep_for(1s);
+    fmt::print("| a service whose one stream waits for its camera | {:.2f}% of a core |\n",
+               percent_of_a_core(waiting.process(), 6s));
 }
 
 }  // namespace
-
-double megabytes_of(const Process& process) {
-    return std::stod(output_of(
-        Folder(), fmt::format("awk '/^(RssAnon|RssShmem)/ {{ sum += $2 }} END {{ print sum / 1024 }}' /proc/{}/status",
-                              process.id())));
-}
 
 double percent_of_a_core(const Process& process, std::chrono::seconds period) {
     const double before = cpu_seconds_of(process);
@@ -144,26 +126,27 @@ double percent_of_a_core(const Process& process, std::chrono::seconds period) {
     return 100 * (cpu_seconds_of(process) - before) / static_cast<double>(period.count());
 }
 
-void measure_service(const Venue& venue) {
-    if (!testing::has_mediamtx()) {
-        fmt::print("\nThe service was not measured: MediaMTX is not installed.\n");
-        return;
-    }
+std::unique_ptr<Process> start_camera(const Venue& venue, const Relay& relay) {
     output_of(venue.folder,
               fmt::format("{} -v error -y -stream_loop -1 -i '{}' -an -frames:v 180 -vf "
                           "\"setpts=N/30/TB,drawbox=t=fill:c=black:enable='between(mod(n,91),45,46)'\" {} camera.mp4",
                           venue.ffmpeg, venue.footage, camera_encoding));
-    const Relay relay;
     // FFmpeg's RTSP would send in bursts, where a camera sends evenly.
-    const Process camera(
+    auto camera = std::make_unique<Process>(
         venue.folder,
         "exec ffmpeg -v error -re -stream_loop -1 -i camera.mp4 -c copy -tcp_nodelay 1 -flush_packets 1 -f flv " +
             relay.rtmp("camera"));
     relay.await_publication("camera");
+    return camera;
+}
+
+void measure_service(const Venue& venue) {
+    const Relay relay;
+    const auto camera = start_camera(venue, relay);
     measure_delays(venue, relay);
     fmt::print("\n| the service | measured |\n| --- | --- |\n");
     measure_changes(venue, relay);
-    measure_costs(venue, relay);
+    measure_waiting(venue, relay);
 }
 
 }  // namespace vidweir::benchmark

@@ -1,19 +1,13 @@
 #pragma once
 
-#include "tests/benchmark/contest.hpp"
+#include "tests/benchmark/tables.hpp"
+#include "tests/rig/peers.hpp"
 
 namespace vidweir::benchmark {
 
-/// Measures the service with a real RTSP camera and relay on loopback, and prints two Markdown tables.
-void measure_service(const Venue& venue);
-/// The same for those who watch over HTTP.
-void measure_viewers(const Venue& venue);
-
-/// The same for a still X11 screen.
-void measure_screen(const Venue& venue);
-
-/// The process's own, without shared libraries.
-double megabytes_of(const testing::Process& process);
 double percent_of_a_core(const testing::Process& process, std::chrono::seconds period);
+
+/// The footage as a 1080p30 H.264 camera on the relay's path `camera`.
+std::unique_ptr<testing::Process> start_camera(const Venue& venue, const testing::Relay& relay);
 
 }  // namespace vidweir::benchmark

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <thread>
 
-#include "tests/support/peers.hpp"
+#include "tests/rig/peers.hpp"
 
 namespace vidweir::benchmark {
 

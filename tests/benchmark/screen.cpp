@@ -1,7 +1,7 @@
 #include <thread>
 
 #include "tests/benchmark/live.hpp"
-#include "tests/support/peers.hpp"
+#include "tests/rig/peers.hpp"
 
 namespace vidweir::benchmark {
 

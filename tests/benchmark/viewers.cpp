@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "tests/benchmark/live.hpp"
-#include "tests/support/web.hpp"
+#include "tests/rig/web.hpp"
 
 namespace vidweir::benchmark {
 namespace {
@@ -41,7 +41,7 @@ void measure_viewers(const Venue& venue) {
                first_picture_ms(port, "stream.mp4", "mdat"));
 
     std::this_thread::sleep_for(6s);
-    const double alone = megabytes_of(service.process());
+    const double alone = service.process().holdings().megabytes;
     std::list<RawClient> stalled;
     while (stalled.size() < 10) {
         stalled.emplace_back(port, "/streams/main/stream.mjpg");
@@ -57,7 +57,7 @@ void measure_viewers(const Venue& venue) {
         });
     }
     std::this_thread::sleep_for(3s);
-    const double early = megabytes_of(service.process());
+    const double early = service.process().holdings().megabytes;
     std::ranges::fill(counts, 0);
     constexpr auto period = 20s;
     const double load = percent_of_a_core(service.process(), period);
@@ -66,7 +66,7 @@ void measure_viewers(const Venue& venue) {
         "| with 100 MJPEG viewers, ten of them stalled: the slowest of the ninety | {:.1f} frames a second |\n"
         "| CPU for the stream and those viewers | {:.0f}% of a core |\n"
         "| memory before them; after 3 s; after 23 s | {:.0f}; {:.0f}; {:.0f} MB |\n",
-        fewest / static_cast<double>(period.count()), load, alone, early, megabytes_of(service.process()));
+        fewest / static_cast<double>(period.count()), load, alone, early, service.process().holdings().megabytes);
 }
 
 }  // namespace vidweir::benchmark

@@ -1,9 +1,12 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
+#include <regex>
+
 #include "pipeline/filters/catalogue.hpp"
 #include "pipeline/filters/chain.hpp"
 #include "tests/reference/filters.hpp"
+#include "tests/rig/process.hpp"
 #include "tests/support/harness.hpp"
 #include "tests/support/random_filters.hpp"
 
@@ -145,6 +148,44 @@ TEST_CASE("random chains match the reference, fused and unfused") {
     }
 }
 
+// Oclgrind interprets kernels, so it is given only this, and by the next case.
+TEST_CASE("kernels at small odd sizes" * doctest::skip()) {
+    Random random = seeded("odd");
+    const auto odd_size = [&] { return Size{2 * between(random, 2, 9) + 1, 2 * between(random, 2, 3) + 1}; };
+    for (const FilterType& type : catalogue()) {
+        if (type.name == "propagate") {
+            // Its margins alone make a transform that would be interpreted for minutes.
+            continue;
+        }
+        Size size = type.name == "disparity" ? Size{10, 3} : uses_fourier(type) ? Size{5, 3} : odd_size();
+        const VideoFormat input =
+            random_format(between(random, 0, 1) == 0 ? pixel_format("yuv420p") : any_format(random), size, random);
+        check_against_reference({input, {read_chain(Json::array({random_filter(type, size, random)}))}}, random);
+    }
+    check_conversions("odd", [](Random& own) { return Size{2 * between(own, 0, 4) + 1, 2 * between(own, 0, 2) + 1}; });
+}
+
+TEST_CASE("Oclgrind finds no stray access, race or wrong call in them, on a device with small work-groups") {
+    const Folder folder;
+    if (run(folder, "command -v oclgrind").status != 0) {
+        MESSAGE("SKIPPED: Oclgrind is not installed");
+        return;
+    }
+    // Its interpreter lacks much that an optimiser makes. VkFFT's work-items wait for each other before they write in
+    // place, but name only local memory for that.
+    const std::string options =
+        "-cl-opt-disable -Dalways_inline=noinline -D__builtin_prefetch(...)= -D__builtin_sqrtf=sqrt "
+        "-D__builtin_popcountl=popcount -D__builtin_constant_p(value)=0 -DGLIMPSE(cell)=atomic_or(cell,0) "
+        "-Dbarrier(fence)=barrier(3)";
+    const Outcome outcome =
+        run(folder,
+            "VIDWEIR_CACHE=. VIDWEIR_TEST_DEVICE=Oclgrind oclgrind --check-api --data-races --uniform-writes "
+            "--max-wgsize 32 --max-errors 5 --build-options '" +
+                options + "' vidweir_tests --no-skip '--test-case=kernels at small odd sizes'");
+    CHECK_MESSAGE((outcome.status == 0 && has(outcome.output, " 1 passed")), outcome.output);
+    CHECK(std::regex_replace(outcome.errors, std::regex("[0-9]+ warnings? generated.\n"), "") == "");
+}
+
 TEST_CASE("the camera chain matches the reference") {
     check_chain("scale=426:240,blur=sigma=1,unsharp=sigma=1.5:amount=1,adjust=contrast=1.2", "yuv420p", {639, 360},
                 "yuv420p");
@@ -161,6 +202,17 @@ TEST_CASE("scaling holds at whole ratios, extreme ratios and a kept shape") {
     check_chain("scale=137:77:area", "bgr0", {192, 108}, "nv12");
     check_chain("scale=192:108:bilinear", "yuv420p", {137, 77}, "bgr0");
     check_chain("scale=3:2", "gray", {16384, 2}, "gray");
+}
+
+TEST_CASE("planes that are shared, and not computed, match the reference") {
+    for (const char* format : {"yuv420p", "p010le", "yuyv422", "rgb24"}) {
+        for (const char* chain :
+             {"crop=40:21:10:6", "flip=vertical,crop=30:20:6:8,flip=vertical,crop=8:8:4:2,flip=vertical"}) {
+            check_chain(chain, format, {64, 38}, format);
+        }
+    }
+    check_chain("grayscale", "p010le", {33, 17}, "p010le");
+    check_chain("crop=20:10:2:2", "yuv420p", {33, 17}, "yuva420p");
 }
 
 TEST_CASE("wide filters match the reference") {

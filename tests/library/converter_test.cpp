@@ -5,9 +5,9 @@
 
 #include "pipeline/filters/chain.hpp"
 #include "service/library/vidweir.h"
+#include "tests/rig/process.hpp"
 #include "tests/support/harness.hpp"
 #include "tests/support/lent_frame.hpp"
-#include "tests/support/process.hpp"
 
 namespace vidweir::testing {
 namespace {

@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
-#include "tests/support/process.hpp"
+#include "tests/rig/process.hpp"
 
 namespace vidweir::testing {
 namespace {
@@ -9,7 +9,12 @@ namespace {
 /// Installs into the folder, and returns shell text after which programs find the library there.
 std::string install_into(const Folder& folder) {
     output_of(folder, "cmake --install '" VIDWEIR_BUILD "' --prefix \"$PWD/a prefix\" && ln -s 'a prefix' prefix");
-    return "export LD_LIBRARY_PATH=$(dirname $(find $PWD/prefix/ -name libvidweir.so)) source='" VIDWEIR_SOURCE
+    // A sanitized library needs its programs to be so too, and one that is not needs the runtime loaded first.
+    const std::string sanitized =
+        R"shell(export CFLAGS=-fsanitize=)shell" VIDWEIR_SANITIZE R"shell( ASAN_OPTIONS=detect_leaks=0:use_sigaltstack=0
+cc() { command cc $CFLAGS "$@"; }; python3() { LD_PRELOAD="$(cc -print-file-name=libasan.so) libstdc++.so.6" command python3 "$@"; }; )shell";
+    return (has(VIDWEIR_SANITIZE, "address") ? sanitized : "") +
+           "export LD_LIBRARY_PATH=$(dirname $(find $PWD/prefix/ -name libvidweir.so)) source='" VIDWEIR_SOURCE
            "'; export PKG_CONFIG_PATH=$LD_LIBRARY_PATH/pkgconfig; ";
 }
 

@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
-#include "tests/support/web.hpp"
+#include "tests/rig/web.hpp"
 
 namespace vidweir::testing {
 namespace {

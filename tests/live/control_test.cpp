@@ -3,7 +3,7 @@
 
 #include <csignal>
 
-#include "tests/support/service.hpp"
+#include "tests/rig/service.hpp"
 
 namespace vidweir::testing {
 namespace {

@@ -4,9 +4,10 @@
 #include <csignal>
 #include <list>
 
-#include "tests/support/clips.hpp"
-#include "tests/support/peers.hpp"
-#include "tests/support/web.hpp"
+#include <set>
+#include "tests/rig/clips.hpp"
+#include "tests/rig/peers.hpp"
+#include "tests/rig/web.hpp"
 
 namespace vidweir::testing {
 namespace {

@@ -4,7 +4,7 @@
 #include <list>
 #include <set>
 
-#include "tests/support/web.hpp"
+#include "tests/rig/web.hpp"
 
 namespace vidweir::testing {
 namespace {

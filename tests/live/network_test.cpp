@@ -3,7 +3,7 @@
 
 #include <csignal>
 
-#include "tests/support/peers.hpp"
+#include "tests/rig/peers.hpp"
 
 namespace vidweir::testing {
 namespace {
@@ -156,6 +156,10 @@ TEST_CASE("a password with any signs in it works, and no secret shows in a log o
         return control.call("stats", {{"stream", "main"}})["frames_out"] > 5 &&
                control.call("streams.list")[1].contains("error");
     });
+    const Outcome job = run(
+        folder, fmt::format("VIDWEIR_USER=viewer VIDWEIR_PASSWORD='{}' vidweir --verbose convert {} job.mkv --frames 2",
+                            password, relay.rtsp("camera")));
+    CHECK_MESSAGE((job.status == 0 && !has(job.errors, "s3c")), job.errors);
     const std::string replies =
         control.call("streams.list").dump() + control.call("config.get").dump() +
         control.ask("outputs.add", {{"stream", "main"}, {"output", {{"url", "ftp://me:s3cOther@127.0.0.1/x"}}}}).dump();

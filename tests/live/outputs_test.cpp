@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
-#include "tests/support/peers.hpp"
+#include "tests/rig/peers.hpp"
 
 namespace vidweir::testing {
 namespace {

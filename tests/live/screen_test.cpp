@@ -3,9 +3,9 @@
 
 #include <chrono>
 
-#include "tests/support/clips.hpp"
-#include "tests/support/peers.hpp"
-#include "tests/support/web.hpp"
+#include "tests/rig/clips.hpp"
+#include "tests/rig/peers.hpp"
+#include "tests/rig/web.hpp"
 
 namespace vidweir::testing {
 namespace {

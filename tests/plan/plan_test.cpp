@@ -21,15 +21,21 @@ TEST_CASE("a chain of local filters is one pass, and one launch on a CPU") {
     CHECK(plan_for(camera_chain).launches.size() == 1);
     CHECK(plan_for(camera_chain, {Schedule::grid}).passes.size() == 1);
     CHECK(plan_for(camera_chain, {Schedule::strips, 2, false}).launches.size() == 4);
-    CHECK(plan_for("adjust,invert,threshold", {Schedule::grid}).launches.size() == 3);
+    CHECK(plan_for("adjust,invert,threshold", {Schedule::grid}).launches.size() == 1);
 }
 
 TEST_CASE("planes that a chain leaves alone get no kernel") {
     CHECK(plan_for("").launches.empty());
     CHECK(plan_for("invert,invert,blur=enabled=false").launches.empty());
     const Plan sharp = plan_for("unsharp");
-    CHECK(sharp.unchanged == std::array<std::optional<int>, 4>{std::nullopt, 1, 2, std::nullopt});
+    CHECK(sharp.unchanged ==
+          std::array<std::optional<PlaneView>, 4>{std::nullopt, PlaneView{1}, PlaneView{2}, std::nullopt});
     CHECK(std::ranges::count(sharp.touched, true) == 2);
+    const Plan moved = plan_for("crop=640:360:10:20,flip=vertical");
+    CHECK(moved.launches.empty());
+    CHECK(moved.unchanged[1] == PlaneView{1, 5, 189, -1});
+    CHECK(plan_for("grayscale").launches.empty());
+    CHECK(plan_for("threshold").constant[2] == std::vector<uint8_t>{128});
 }
 
 /// All that reaches the device as data.

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <span>
 
-#include "tests/support/clips.hpp"
+#include "tests/rig/clips.hpp"
 
 namespace vidweir::testing {
 namespace {

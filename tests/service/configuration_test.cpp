@@ -7,7 +7,7 @@
 #include "pipeline/support/error.hpp"
 #include "service/configuration/document_file.hpp"
 #include "service/configuration/environment.hpp"
-#include "tests/support/process.hpp"
+#include "tests/rig/process.hpp"
 
 namespace vidweir::testing {
 namespace {

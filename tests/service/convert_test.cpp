@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "tests/support/clips.hpp"
+#include "tests/rig/clips.hpp"
 
 namespace vidweir::testing {
 namespace {
@@ -146,8 +146,10 @@ TEST_CASE("a rare format goes through libswscale, and explain says so") {
 TEST_CASE("memory does not grow with the length of the input") {
     const Folder folder;
     const auto peak_for = [&](int frames) {
+        // FFmpeg 5.1's lavfi loses one frame as it closes, if it has two outputs.
         const Outcome outcome =
-            run(folder, fmt::format("exec vidweir convert 'color=s=160x120[out0];sine[out1]' /dev/null --input-format "
+            run(folder, fmt::format("ASAN_OPTIONS=detect_leaks=0 exec vidweir convert "
+                                    "'color=s=160x120[out0];sine[out1]' /dev/null --input-format "
                                     "lavfi --format null --codec rawvideo --filters blur --frames {}",
                                     frames));
         REQUIRE(outcome.status == 0);
@@ -163,22 +165,6 @@ TEST_CASE("a progress bar is drawn on a terminal only") {
         "vidweir convert color=s=64x64:r=20,realtime /dev/null --input-format lavfi --frames 20";
     CHECK(output_of(folder, fmt::format("script -qec '{}' /dev/null", command)).find("[#") != std::string::npos);
     CHECK(run(folder, command).errors.find('\r') == std::string::npos);
-}
-
-TEST_CASE("compiled programs are kept on disk, and damaged ones are built again") {
-    const Folder folder;
-    make_clip(folder, "in.y4m");
-    const std::string convert =
-        "env -u POCL_CACHE_DIR VIDWEIR_CACHE=cache vidweir convert in.y4m - --format rawvideo --filters sobel | md5sum";
-    const std::string list = "stat -c '%n %i %s' cache/*.program";
-    const std::string result = output_of(folder, convert);
-    const std::string programs = output_of(folder, list);
-    CHECK(output_of(folder, convert) == result);
-    CHECK(output_of(folder, list) == programs);
-    CHECK(output_of(folder, "truncate -s -100 cache/*.program && " + convert) == result);
-    CHECK(
-        output_of(folder, "HOME=/proc/none XDG_CACHE_HOME= VIDWEIR_CACHE= TMPDIR=. vidweir devices").find("<- auto") !=
-        std::string::npos);
 }
 
 TEST_CASE("filters, devices, explain and bench describe themselves") {

@@ -5,7 +5,7 @@
 #include <csignal>
 
 #include "pipeline/support/secrets.hpp"
-#include "tests/support/clips.hpp"
+#include "tests/rig/clips.hpp"
 
 namespace vidweir::testing {
 namespace {

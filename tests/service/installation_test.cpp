@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include "service/configuration/shard.hpp"
-#include "tests/support/process.hpp"
+#include "tests/rig/process.hpp"
 
 namespace vidweir::testing {
 namespace {

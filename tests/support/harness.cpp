@@ -23,8 +23,14 @@ reference::Format reference_format(const VideoFormat& format) {
             format.siting.x / 2.0, format.siting.y / 2.0};
 }
 
-/// The frames that go before the one that is judged: enough to have used each of a device's queues.
-constexpr int earlier_frames = 3;
+bool is_interpreted() {
+    return test_device()->description().platform == "Oclgrind";
+}
+
+/// The frames that go before the one that is judged: enough to have used each of a real device's queues.
+int earlier_frames() {
+    return is_interpreted() ? 1 : 3;
+}
 
 Planes expected_codes(const Trial& trial, const Planes& earlier, const Planes& input, const VideoFormat& output) {
     const auto filtered = [&](const Planes& codes, const reference::Image& before) {
@@ -40,8 +46,8 @@ Planes expected_codes(const Trial& trial, const Planes& earlier, const Planes& i
     reference::Image image = filtered(input, {});
     if (!image.memory.empty()) {
         image.memory.clear();
-        for (int frame = 0; frame <= earlier_frames; ++frame) {
-            image = filtered(frame < earlier_frames ? earlier : input, image);
+        for (int frame = 0; frame <= earlier_frames(); ++frame) {
+            image = filtered(frame < earlier_frames() ? earlier : input, image);
         }
     }
     return reference::encode(image, reference_format(trial.input), reference_format(output),
@@ -88,7 +94,7 @@ Planes where_decided(Planes measured, const Planes& expected) {
 /// Small changes, one after another, must give the very bytes that whole frames give.
 void check_patches(Executor& executor, const Frame& input, const Frame& other, const Frame& output, Random& random) {
     const Frame changed = FramePool().copy(input);
-    for (int round = 0; round < 4; ++round) {
+    for (int round = 0; round < (is_interpreted() ? 1 : 4); ++round) {
         const std::array changes{splice_in(other, changed, 6, random)};
         executor.update(changed, output, changes);
         CHECK(same_picture(output, executor.submit(changed).collect()));
@@ -97,7 +103,7 @@ void check_patches(Executor& executor, const Frame& input, const Frame& other, c
 
 Planes run(const Plan& plan, const GuardedFrame& earlier, const GuardedFrame& input, Random& random) {
     Executor executor(test_device(), plan);
-    for (int round = 0; round < earlier_frames; ++round) {
+    for (int round = 0; round < earlier_frames(); ++round) {
         executor.submit(earlier.frame()).collect();
     }
     const GuardedFrame output(plan.output, random);
@@ -113,10 +119,11 @@ Planes run(const Plan& plan, const GuardedFrame& earlier, const GuardedFrame& in
 }  // namespace
 
 const std::shared_ptr<Device>& test_device() {
-    static const std::shared_ptr<Device> device = [] {
+    // It is never closed, since a driver may be gone before it.
+    static const auto& device = *new std::shared_ptr<Device>([] {
         const char* choice = std::getenv("VIDWEIR_TEST_DEVICE");
         return open_checked_device(choice != nullptr ? choice : "auto");
-    }();
+    }());
     return device;
 }
 
@@ -136,11 +143,11 @@ std::vector<const PixelFormat*> testable_formats() {
 }
 
 std::vector<Target> test_targets(Random& random) {
-    std::vector<Target> targets{{Schedule::grid}};
-    if (test_device()->works_in_place()) {
-        targets.push_back({Schedule::strips, between(random, 1, 16)});
+    const Target strips{Schedule::strips, between(random, 1, 16)};
+    if (test_device()->works_in_place() && between(random, 0, 3) > 0) {
+        return {strips};
     }
-    return targets;
+    return test_device()->works_in_place() || is_interpreted() ? std::vector{Target{}, strips} : std::vector{Target{}};
 }
 
 VideoFormat random_format(const PixelFormat& pixels, Size size, Random& random) {
@@ -173,6 +180,9 @@ void check_against_reference(const Trial& trial, Random& random) {
         }
         const Planes fused = run(plan, earlier, input, random);
         CHECK(first_fault(fused, expected, *plan.output.pixels, trial.tolerance) == "");
+        if (const Plan lean = make_plan(trial.input, trial.recipe, target); lean.touched != plan.touched) {
+            CHECK(first_fault(run(lean, earlier, input, random), expected, *plan.output.pixels, trial.tolerance) == "");
+        }
         if (trial.also_unfused) {
             target.fused = false;
             const Planes unfused = run(make_plan(trial.input, trial.recipe, target), earlier, input, random);

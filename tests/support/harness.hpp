@@ -11,7 +11,8 @@ const std::shared_ptr<Device>& test_device();
 /// The formats that this FFmpeg knows too. Says which it does not.
 std::vector<const PixelFormat*> testable_formats();
 
-/// Each schedule that the device can run: the grid always, and strips on a CPU.
+/// The grid for a GPU, and both schedules for Oclgrind. PoCL gets strips, and as it is slow to compile a grid, that for
+/// one trial in four.
 std::vector<Target> test_targets(Random& random);
 
 /// With a random matrix, range and siting.

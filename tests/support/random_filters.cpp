@@ -6,7 +6,7 @@
 #include "pipeline/media/still.hpp"
 #include "pipeline/plan/plan.hpp"
 #include "tests/reference/filters.hpp"
-#include "tests/support/process.hpp"
+#include "tests/rig/process.hpp"
 
 namespace vidweir::testing {
 namespace {
