@@ -54,9 +54,11 @@ CLI::App& add_job_command(CLI::App& app, const std::string& name, const std::str
     command.add_option("--filters", job.filters, "Such as scale=1280:720,blur=sigma=1, or a JSON list")
         ->type_name("CHAIN");
     command.add_option("--pix-fmt", job.output.pixel_format, "The output's pixel format, by FFmpeg's name");
-    add_choice<Matrix>(command, "--matrix", "The output's colour matrix",
-                       {{"bt601", Matrix::bt601}, {"bt709", Matrix::bt709}, {"bt2020", Matrix::bt2020}},
-                       job.recipe.matrix);
+    std::vector<std::pair<std::string, Matrix>> matrices;
+    for (const std::string& matrix : matrix_choices()) {
+        matrices.emplace_back(matrix, matrix_named(matrix).value());
+    }
+    add_choice(command, "--matrix", "The output's colour matrix", matrices, job.recipe.matrix);
     add_choice<Range>(command, "--range", "The output's range", {{"limited", Range::limited}, {"full", Range::full}},
                       job.recipe.range);
     add_choice<ChromaUpsampling>(command, "--chroma", "How chroma is upsampled; bilinear by default",

@@ -126,7 +126,6 @@ struct Executor::Resources {
         : context(device.driver().context),
           in_place(device.works_in_place() && plan.schedule == Schedule::strips),
           table(table_for(plan, context, in_place)),
-
           uploaded(plan.tables.size()) {
         const cl::Program program = program_for(plan, device.driver().programs);
         for (Launch& launch : plan.launches) {
@@ -137,7 +136,6 @@ struct Executor::Resources {
             }
             cl::Kernel& kernel = kernels.emplace_back(program, launch.kernel.c_str());
             kernel.setArg(table_argument, table);
-
             launch.group = group_for(kernel, device.driver().device, launch.group);
         }
         while (count_of(queues) < (in_place ? 1 : transfer_queues)) {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <optional>
-
 #include <random>
+
 #include "pipeline/compute/cache_folder.hpp"
 #include "pipeline/compute/program_files.hpp"
 
@@ -92,7 +92,6 @@ std::string ProgramCache::compile(const std::string& source) const {
     }
     if (!build(program, options)) {
         const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_);
-
         const size_t start = log.find("error") == std::string::npos ? 0 : log.rfind('\n', log.find("error")) + 1;
         constexpr size_t longest = 500;
         throw CompileError(log.substr(start, std::min(longest, log.find('\n', start) - start)));

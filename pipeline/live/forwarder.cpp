@@ -30,7 +30,10 @@ void Forwarder::send_video(const Packet& packet, const Track& track, const std::
 
 void Forwarder::send_audio(const Packet& packet, const std::shared_ptr<const Source>& source) {
     const std::scoped_lock lock(mutex_);
-    for (const auto& receiver : source == source_ ? receivers_ : Receivers{}) {
+    if (source != source_) {
+        return;
+    }
+    for (const auto& receiver : receivers_) {
         receiver->send(packet.shifted(clock_.offset()), layout_);
     }
 }

@@ -47,7 +47,7 @@ struct LiveOutputSettings {
     /// At most so many frames a second.
     std::optional<double> fps{};
 
-    [[nodiscard]] bool copies() const { return sink.output.codec == "copy"; }
+    [[nodiscard]] bool copies() const { return sink.output.copies(); }
 
     bool operator==(const LiveOutputSettings&) const = default;
 };

@@ -5,6 +5,7 @@
 #include "pipeline/live/stream.hpp"
 
 namespace vidweir {
+
 void Stream::end_outputs(const Wiring& wiring) {
     for (const Wiring::Route& route : wiring.routes) {
         route.branch->end();

@@ -60,7 +60,7 @@ const AVOutputFormat* find_muxer(const OutputSettings& settings) {
 }
 
 const AVCodec* find_encoder(const OutputSettings& settings, const AVOutputFormat& muxer) {
-    if (settings.codec == "copy") {
+    if (settings.copies()) {
         if (!settings.live) {
             throw UsageError("a job always encodes; 'copy' is for the outputs of 'vidweir serve'");
         }

@@ -21,6 +21,9 @@ struct OutputSettings {
     /// For a stream: little delay, a keyframe each second, and files that can be played however they end.
     bool live = false;
 
+    /// Whether it takes the input's own packets.
+    [[nodiscard]] bool copies() const { return codec == "copy"; }
+
     bool operator==(const OutputSettings&) const = default;
 };
 
@@ -33,7 +36,7 @@ public:
     [[nodiscard]] const OutputSettings& settings() const { return settings_; }
     [[nodiscard]] const AVOutputFormat& muxer() const { return *muxer_; }
     /// If so, the camera's own packets go out, and nothing here that is about an encoder may be asked.
-    [[nodiscard]] bool copies() const { return codec_ == nullptr; }
+    [[nodiscard]] bool copies() const { return settings_.copies(); }
     [[nodiscard]] const AVCodec& codec() const { return *codec_; }
     [[nodiscard]] const Options& codec_options() const { return codec_options_; }
     [[nodiscard]] const Options& muxer_options() const { return muxer_options_; }

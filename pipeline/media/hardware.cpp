@@ -61,7 +61,8 @@ HardwareDecoding::~HardwareDecoding() {
 bool HardwareDecoding::claim_room(const AVCodecContext& decoder) {
     // A smaller picture takes less to decode than to fetch.
     constexpr int64_t fewest_pixels = 1280L * 720;
-    // Half of what fills a large GPU's decoders at 30 frames a second. Past that, all who use them fall behind.
+    // A GPU has few decoders, which other programs may want too. A large one kept up with twice this at 30 frames a
+    // second.
     constexpr int64_t room = 16L * 1920 * 1088;
     pixels_in_hardware -= std::exchange(claimed_pixels_, 0);
     const int64_t pixels = int64_t{decoder.width} * decoder.height;

@@ -36,7 +36,7 @@ struct Recipe {
     bool square_pixels = false;
     /// Whether frames will often only be measured. That work then comes first, and shares none with the picture's.
     bool measures_apart = false;
-    /// Whether the plan should get a `Patchwork`.
+    /// Whether the caller keeps the output's memory and has parts of it renewed. The plan then gets a `Patchwork`.
     bool converts_patches = false;
 };
 

@@ -170,7 +170,7 @@ LiveOutputSettings read_output(const Json& given, const std::string& path) {
                             .options = options_of(output, path),
                             .live = true};
     for (const char* key : {"pix_fmt", "fps", "bitrate", "filters"}) {
-        if (settings.codec == "copy" && output.contains(key)) {
+        if (settings.copies() && output.contains(key)) {
             throw UsageError("{}.{}: an output that copies changes nothing; leave out this or the codec", path, key);
         }
     }
