@@ -1,5 +1,5 @@
-// The schedule for GPUs. Each stage is a kernel, and a work-item computes one block of columns of one band. Stages
-// hand whole frames on through the arena. pipeline/plan/grid.cpp writes the tables.
+// The schedule for GPUs. A work-item computes one block of columns of one band, and the stages that share a launch lie
+// one below another in it. Stages hand whole frames on through the arena. pipeline/plan/grid.cpp writes the tables.
 
 #define STAGE INLINE void
 
@@ -14,21 +14,31 @@ INLINE long row_offset(int y, long stride, long2 moved) {
 INLINE void extend_row(global float* row, int begin, int end, int width, int left, int right, int border) {}
 
 typedef struct {
+    // Its rows of work-items.
+    int top;
+    int bottom;
+    int call;
     int width;
     int block;
-    int bands;
     int fixed;
+    int bands;
+    int first_band;
     int band_length;
 } Header;
 
-#define STAGE_ARGUMENTS table + stage->fixed, band, arena, arena, moment, x, x + 1
+#define STAGE_ARGUMENTS table + stage.fixed, band, arena, arena, moment, x, x + 1
 
-#define PASS(name, ...)                                                                                      \
-    kernel void name(KERNEL_PARAMETERS) {                                                                    \
-        global const Header* stage = (global const Header*)(table + header);                                 \
-        const int x = get_global_id(0) * stage->block;                                                       \
-        if (x < stage->width && (int)get_global_id(1) < stage->bands) {                                      \
-            global const int* band = (global const int*)(stage + 1) + get_global_id(1) * stage->band_length; \
-            __VA_ARGS__                                                                                      \
-        }                                                                                                    \
+#define PASS(name, ...)                                                                              \
+    kernel void name(KERNEL_PARAMETERS) {                                                            \
+        global const Header* next = (global const Header*)(table + header);                          \
+        const int y = get_global_id(1);                                                              \
+        while (y >= next->bottom) {                                                                  \
+            ++next;                                                                                  \
+        }                                                                                            \
+        const Header stage = *next;                                                                  \
+        const int x = get_global_id(0) * stage.block;                                                \
+        if (x < stage.width && y - stage.top < stage.bands) {                                        \
+            global const int* band = table + stage.first_band + (y - stage.top) * stage.band_length; \
+            switch (stage.call) { __VA_ARGS__ }                                                      \
+        }                                                                                            \
     }

@@ -127,10 +127,10 @@ int Assembly::append(const std::vector<int32_t>& numbers) {
     return count_of(plan_.table) - count_of(numbers);
 }
 
-void Assembly::launch(const std::string& body, Size work_items, Size group, int header) {
-    const auto [kernel, is_new] = kernels_.emplace(body, fmt::format("launch{}", kernels_.size()));
+void Assembly::launch(const std::string& cases, Size work_items, Size group, int header) {
+    const auto [kernel, is_new] = kernels_.emplace(cases, fmt::format("launch{}", kernels_.size()));
     if (is_new) {
-        code_ += fmt::format("\nPASS({},{})\n", kernel->second, body);
+        code_ += fmt::format("\nPASS({},{})\n", kernel->second, cases);
     }
     plan_.launches.push_back({kernel->second, work_items, group, header});
 }

@@ -11,8 +11,11 @@ struct PlacedStage {
     /// The statement that runs it.
     std::string call;
     int fixed = 0;
-
     std::vector<BandField> fields;
+
+    [[nodiscard]] std::string as_case(int number) const {
+        return fmt::format("\n    case {}: {} break;", number, call);
+    }
 };
 
 /// Collects a plan's source, table and arena while a schedule lays out each pass.
@@ -30,8 +33,8 @@ public:
     void place_transform(const Pass& pass);
     /// Returns where the numbers start in the table.
     int append(const std::vector<int32_t>& numbers);
-    /// `body` is what the schedule's PASS macro takes.
-    void launch(const std::string& body, Size work_items, Size group, int header);
+    /// The schedule's PASS macro puts `cases` in a switch.
+    void launch(const std::string& cases, Size work_items, Size group, int header);
 
     void end_pass(const Pass& pass) { places_.end_pass(pass); }
     void finish();

@@ -101,11 +101,11 @@ private:
         for (const NodeId id : nodes_) {
             if (pass_.kept.contains(id) || stores_.contains(id)) {
                 Stage stage = stage_for(id);
-                int& depth = depths[id];
                 for (const NodeId source : stage.sources) {
-                    depth = std::max(depth, depths.at(source) + 1);
+                    stage.depth = std::max(stage.depth, depths.at(source) + 1);
                 }
-                levels[depth].push_back(std::move(stage));
+                depths[id] = stage.depth;
+                levels[depths[id]].push_back(std::move(stage));
             }
         }
         pass_.stages.clear();
@@ -150,8 +150,7 @@ private:
             return std::ranges::count_if(stage.members, [&](NodeId it) { return graph_[it].moves_along() == axis; });
         };
         // A tall window's rows are read once for all of a band, but with columns to read too, a CPU's registers would
-        // run
-        // out. On a GPU, more rows share the search for their places.
+        // run out. On a GPU, more rows share the search for their places.
         if (schedule == Schedule::grid || (moves(Axis::y) >= 8 && moves(Axis::x) == 0)) {
             stage.rows = 4;
         }

@@ -21,6 +21,8 @@ struct Stage {
     std::set<NodeId> members{};
     /// The kept nodes that it reads.
     std::set<NodeId> sources{};
+    /// One more than the deepest stage that it reads from.
+    int depth = 0;
     /// Rows in a band; neighbouring rows share their reads.
     int rows = 2;
     /// Vectors in each turn of the loop.
@@ -32,7 +34,7 @@ struct Stage {
 
 /// Stages that need nothing from each other but kept rows, so that a CPU can run them together down the frame.
 struct Pass {
-    /// Each comes after those that it reads from.
+    /// In order of depth.
     std::vector<Stage> stages;
     /// Nodes whose rows are written out as floats, because others read them at several places.
     std::set<NodeId> kept;

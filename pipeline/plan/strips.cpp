@@ -67,7 +67,7 @@ public:
         }
         std::string cases;
         for (int index = 0; index < count_of(stages_); ++index) {
-            cases += fmt::format("\n    case {}: {} break;", index, stages_[index].call);
+            cases += stages_[index].as_case(index);
         }
         // PoCL hands out groups in shrinking runs; with twice its threads, every thread gets some.
         assembly_.launch(cases, {workers == 1 ? 1 : 2 * threads, 1}, {1, 1}, assembly_.append(tasks));

@@ -22,6 +22,8 @@ TEST_CASE("a chain of local filters is one pass, and one launch on a CPU") {
     CHECK(plan_for(camera_chain, {Schedule::grid}).passes.size() == 1);
     CHECK(plan_for(camera_chain, {Schedule::strips, 2, false}).launches.size() == 4);
     CHECK(plan_for("adjust,invert,threshold", {Schedule::grid}).launches.size() == 1);
+    // Down the rows, then along them, for all three planes at once.
+    CHECK(plan_for("blur", {Schedule::grid}).launches.size() == 2);
 }
 
 TEST_CASE("planes that a chain leaves alone get no kernel") {
