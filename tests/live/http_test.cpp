@@ -122,19 +122,18 @@ TEST_CASE("a stalled viewer skips whole pictures, holds up nobody, and is let go
 
     stalled_video.take_through("\r\n\r\n");
     std::string video;
-    // The viewer stays through a change of size too.
-    for (int fragment = 0; fragment < 90; ++fragment) {
-        video += stalled_video.take_through("moof");
-        if (fragment == 45) {
-            service.control().call("filters.set", {{"stream", "main"}, {"filters", "crop=320:240"}});
+    const auto watch_on = [&] {
+        for (int fragment = 0; fragment < 45; ++fragment) {
+            video += stalled_video.take_through("moof");
         }
-    }
-    folder.write("seen.mp4", video.substr(0, video.size() - 8));
+        folder.write("seen.mp4", video.substr(0, video.size() - 8));
+        return output_of(folder, "ffprobe -v error -show_entries frame=pts_time,width -of csv=p=0 seen.mp4");
+    };
+    CHECK(watch_on().starts_with("0.000000,480"));
+    // The viewer stays through a change of size too. Pictures of the old size pile up while the change compiles.
+    service.control().call("filters.set", {{"stream", "main"}, {"filters", "crop=320:240"}});
+    wait_until([&] { return watch_on().ends_with(",320"); });
     CHECK(run(folder, "ffmpeg -v error -i seen.mp4 -f null -").errors == "");
-    const std::string frames =
-        output_of(folder, "ffprobe -v error -show_entries frame=pts_time,width -of csv=p=0 seen.mp4");
-    CHECK(frames.starts_with("0.000000,480"));
-    CHECK(frames.ends_with(",320"));
 
     service.control().call("streams.remove", {{"name", "main"}});
     CHECK_THROWS(keen.take_through("what no picture holds"));
