@@ -48,16 +48,41 @@ put_last(global uchar* row, int size, int x, int width, const volatile uchar* ce
     }
 }
 
+// An ordinary store first fetches the line that it overwrites, which is wasted on a frame that no cache will hold. The
+// atomic that ends a pass waits for these stores too.
+#define STREAM(Piece)                                                         \
+    if (__builtin_expect((size_t)target % sizeof(Piece) == 0, 1)) {           \
+        _Pragma("unroll") for (int at = 0; at < bytes; at += sizeof(Piece)) { \
+            Piece piece;                                                      \
+            __builtin_memcpy(&piece, cells + at, sizeof piece);               \
+            __builtin_nontemporal_store(piece, (global Piece*)(target + at)); \
+        }                                                                     \
+        return;                                                               \
+    }
+
+INLINE void put_whole(global uchar* target, const uchar* cells, int bytes) {
+#ifdef PAST_CACHE
+    if (bytes % 64 == 0) {
+        STREAM(uint16)
+    } else if (bytes % 32 == 0) {
+        STREAM(uint8)
+    } else {
+        STREAM(uint4)
+    }
+#endif
+    __builtin_memcpy(target, cells, bytes);
+}
+
 // Writes `count` cells of `size` bytes from column `x` on, or as many as the row has left.
-#define PUT_AT(x, count, size, value)                                    \
-    {                                                                    \
-        const __auto_type cells = value;                                 \
-        if (__builtin_expect(x + count <= width, 1)) {                   \
-            __builtin_memcpy(row + size * (x), &cells, size * count);    \
-        } else {                                                         \
-            const __auto_type last = cells;                              \
-            put_last(row, size, x, width, (const volatile uchar*)&last); \
-        }                                                                \
+#define PUT_AT(x, count, size, value)                                        \
+    {                                                                        \
+        const __auto_type cells = value;                                     \
+        if (__builtin_expect(x + count <= width, 1)) {                       \
+            put_whole(row + size * (x), (const uchar*)&cells, (count)*size); \
+        } else {                                                             \
+            const __auto_type last = cells;                                  \
+            put_last(row, size, x, width, (const volatile uchar*)&last);     \
+        }                                                                    \
     }
 #define PUT(size, value) PUT_AT(x, LANES, size, value)
 #define STORE(name, ...) INLINE void name(global uchar* row, int x, int width, int depth, int shift, __VA_ARGS__)

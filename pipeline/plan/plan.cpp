@@ -7,6 +7,16 @@
 
 namespace vidweir {
 
+size_t Plan::bytes_touched(int first) const {
+    size_t bytes = 0;
+    for (int plane = first; plane < first_internal_plane; ++plane) {
+        const VideoFormat& format = plane < first_output_plane ? input : output;
+        const Size size = touched.at(plane) ? format.pixels->plane_bytes(plane % max_planes, format.size) : Size{};
+        bytes += static_cast<size_t>(size.width) * size.height;
+    }
+    return bytes;
+}
+
 Plan make_plan(const VideoFormat& input, const Recipe& recipe, const Target& target) {
     Graph graph;
     Plan plan{input, {}, target.schedule};
@@ -33,6 +43,9 @@ Plan make_plan(const VideoFormat& input, const Recipe& recipe, const Target& tar
             plan.measuring_launches = plan.launches.size();
             plan.touched_to_measure = plan.touched;
         }
+    }
+    if (target.schedule == Schedule::strips && plan.bytes_touched(first_output_plane) > target.cached_bytes) {
+        plan.source = "#define PAST_CACHE\n";
     }
     assembly.finish();
     plan.remembers = graph.has_sheet(Sheet::Kind::alternating);

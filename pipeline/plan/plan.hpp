@@ -14,6 +14,8 @@ struct Target {
     int workers = 1;
     /// If false, each filter gets a pass of its own, which is only useful for comparison.
     bool fused = true;
+    /// A CPU writes larger results past its caches.
+    size_t cached_bytes = size_t{10} << 20U;
 };
 
 /// What is to be made of each frame. Whatever is left out follows the input.
@@ -167,6 +169,9 @@ struct Plan {
     std::vector<UserFile> user_files{};
     /// Only if it was asked for, and each pixel depends on nothing but a part of the input frame.
     std::optional<Patchwork> patchwork{};
+
+    /// Of the planes from `first` on, counted as in `touched`.
+    [[nodiscard]] size_t bytes_touched(int first = 0) const;
 };
 
 /// Needs no device. Throws a UsageError if a filter does not suit the picture that reaches it.

@@ -14,16 +14,6 @@ namespace {
 
 constexpr double round_milliseconds = 60;
 
-size_t bytes_touched(const Plan& plan) {
-    size_t bytes = 0;
-    for (int plane = 0; plane < first_internal_plane; ++plane) {
-        const VideoFormat& format = plane < first_output_plane ? plan.input : plan.output;
-        const Size size = plan.touched.at(plane) ? format.pixels->plane_bytes(plane % max_planes, format.size) : Size{};
-        bytes += static_cast<size_t>(size.width) * size.height;
-    }
-    return bytes;
-}
-
 /// Half of the bytes are read and half written. As with frames, what is read is not in the cache.
 Contestant copy_of(const Frames& frames, size_t bytes) {
     const size_t length = bytes / 2;
@@ -98,7 +88,7 @@ void time_ours(const Venue& venue, const std::shared_ptr<Device>& device, const 
     if (plan.launches.empty()) {
         return;
     }
-    row.floor = time_of(venue, device->works_in_place() ? copy_of(frames, bytes_touched(plan))
+    row.floor = time_of(venue, device->works_in_place() ? copy_of(frames, plan.bytes_touched())
                                                         : ours(device, frames, transfers_of(plan)));
     const auto* const written = plan.touched.begin() + first_output_plane;
     if (std::count(written, written + max_planes, true) == plan.output.pixels->plane_count() &&

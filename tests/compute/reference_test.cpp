@@ -114,6 +114,36 @@ TEST_CASE("the common conversions hold at sizes that several workers share") {
                             random);
 }
 
+TEST_CASE("results that are written past the cache are the same") {
+    if (!test_device()->works_in_place()) {
+        MESSAGE("SKIPPED: only a CPU writes past its caches");
+        return;
+    }
+    Random random = seeded("past the cache");
+    for (const auto& [from, to] : {std::pair{"yuv420p", "rgb24"},
+                                   {"yuyv422", "yuv420p"},
+                                   {"nv12", "bgra"},
+                                   {"p010le", "yuv420p"},
+                                   {"yuv420p10le", "rgb48le"}}) {
+        GuardedFrame input(untagged_format(pixel_format(from), large_size(random)), random);
+        input.fill(random);
+        const auto plan_for = [&, to = to](const Target& target) {
+            return make_plan(input.frame().format, {.pixels = &pixel_format(to)}, target);
+        };
+        Executor usual(test_device(), plan_for({Schedule::strips, 2}));
+        const Plan plan = plan_for({.schedule = Schedule::strips, .workers = 2, .cached_bytes = 0});
+        REQUIRE(plan.source.starts_with("#define PAST_CACHE"));
+        Executor streaming(test_device(), plan);
+        const Frame expected = usual.submit(input.frame()).collect();
+        CHECK(same_picture(streaming.submit(input.frame()).collect(), expected));
+        // Few of its rows are aligned.
+        const GuardedFrame output(plan.output, random);
+        streaming.submit(input.frame(), output.frame()).collect();
+        CHECK(same_picture(output.frame(), expected));
+        CHECK(output.guards_are_intact());
+    }
+}
+
 /// In parts, so that they can run side by side. VIDWEIR_TEST_FILTER names the only one to run.
 void check_catalogue(size_t part) {
     const char* only = std::getenv("VIDWEIR_TEST_FILTER");
