@@ -173,6 +173,9 @@ TEST_CASE("a wrong call to the library fails with its cause") {
     CHECK(
         fails_with(vidweir_convert_damage(converter.get(), input.get(), output.get(), &inverted, 1) != 0, "negative"));
     CHECK(fails_with(vidweir_collect(converter.get()) != 0, "submit one first"));
+    // Closing waits for the frames that are under way.
+    std::fill_n(input->planes[0], 4, 0);
+    *output->planes[0] = 0;
     int accepted = 0;
     while (accepted < 99 && vidweir_submit(converter.get(), input.get(), output.get()) == 0) {
         ++accepted;
