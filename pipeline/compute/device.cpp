@@ -71,7 +71,8 @@ DeviceDescription describe(const cl::Device& device, int index) {
             cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>(),
             device.getInfo<CL_DRIVER_VERSION>(),
             static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
-            device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>()};
+            device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+            device.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>()};
 }
 
 /// Drivers transfer a mapped buffer of this kind directly, about four times as fast as ordinary memory.
@@ -153,7 +154,11 @@ bool Device::works_in_place() const {
 }
 
 Target Device::target() const {
-    return {works_in_place() ? Schedule::strips : Schedule::grid, std::min(description_.compute_units, usable_cores())};
+    // A result shares the cache with its input and with the result before it.
+    constexpr uint64_t least_cached = 10U << 20U;
+    return {.schedule = works_in_place() ? Schedule::strips : Schedule::grid,
+            .workers = std::min(description_.compute_units, usable_cores()),
+            .cached_bytes = std::max(least_cached, description_.cache_bytes / 3)};
 }
 
 std::string describe(const Device& device) {

@@ -16,6 +16,7 @@ struct DeviceDescription {
     std::string driver;
     int compute_units = 0;
     uint64_t memory_bytes = 0;
+    uint64_t cache_bytes = 0;
 };
 
 int usable_cores();

@@ -15,7 +15,7 @@ struct Target {
     /// If false, each filter gets a pass of its own, which is only useful for comparison.
     bool fused = true;
     /// A CPU writes larger results past its caches.
-    size_t cached_bytes = size_t{10} << 20U;
+    uint64_t cached_bytes = UINT64_MAX;
 };
 
 /// What is to be made of each frame. Whatever is left out follows the input.
