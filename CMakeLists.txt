@@ -1,5 +1,9 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(vidweir VERSION 0.1.0 LANGUAGES CXX)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+    message(FATAL_ERROR "vidweir needs GCC 16, and this is ${CMAKE_CXX_COMPILER_VERSION}; name it in CXX, and build in a new folder")
+endif()
 
 option(VIDWEIR_TESTS "Build the tests" ON)
 option(VIDWEIR_BENCHMARK "Build the benchmark, which needs libyuv, zimg and OpenCV" OFF)
@@ -10,9 +14,11 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 option(CMAKE_UNITY_BUILD "Compile a folder's files together, so that its headers are read once" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 24)
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+# There are no modules, and looking for them would turn the unity build off.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -31,6 +37,12 @@ if(VIDWEIR_SANITIZE)
     add_compile_definitions(_GLIBCXX_ASSERTIONS)
     add_library(sanitizer_defaults OBJECT tests/faults/sanitizer_defaults.cpp)
     link_libraries($<BUILD_INTERFACE:$<TARGET_OBJECTS:sanitizer_defaults>>)
+    set(formatting fmt::fmt)
+else()
+    # Debian's C++ runtime is older than the compiler's, so ours is linked in and hidden. With fmt inside too, libvidweir
+    # shares no C++ object with its host.
+    add_link_options(-static-libstdc++ LINKER:--exclude-libs,libstdc++.a)
+    set(formatting fmt::fmt-header-only)
 endif()
 
 include(GNUInstallDirs)
@@ -73,7 +85,7 @@ endfunction()
 
 vidweir_embedded(kernels kernel_sources *.cl)
 vidweir_embedded(service/console console_files *)
-vidweir_library(pipeline/support PUBLIC Boost::headers fmt::fmt Threads::Threads)
+vidweir_library(pipeline/support PUBLIC Boost::headers ${formatting} Threads::Threads)
 vidweir_library(pipeline/video PUBLIC vidweir_support)
 vidweir_library(pipeline/graph PUBLIC vidweir_video)
 vidweir_library(pipeline/filters PUBLIC vidweir_graph nlohmann_json::nlohmann_json
@@ -86,6 +98,8 @@ target_link_options(vidweir_media INTERFACE LINKER:--allow-shlib-undefined)
 vidweir_library(pipeline/stream PUBLIC vidweir_compute vidweir_media PRIVATE spdlog::spdlog)
 vidweir_library(pipeline/live PUBLIC vidweir_stream PkgConfig::Prometheus PRIVATE spdlog::spdlog)
 vidweir_library(service PUBLIC vidweir_live spdlog::spdlog PRIVATE vidweir_console CLI11::CLI11)
+# GCC guesses wrongly at the targets of Boost's virtual calls, and then warns of its own guesses.
+target_compile_options(vidweir_service PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-devirtualize-speculatively>)
 target_compile_definitions(vidweir_service PRIVATE VIDWEIR_VERSION="${PROJECT_VERSION}")
 
 add_executable(vidweir service/main.cpp)

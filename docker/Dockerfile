@@ -1,7 +1,18 @@
 # From the repository's top: docker build -f docker/Dockerfile -t vidweir .
 ARG BASE=debian:12-slim
+ARG MICROMAMBA=mambaorg/micromamba:latest
+
+FROM ${MICROMAMBA} AS micromamba
 
 FROM ${BASE} AS build
+# Debian 12 has neither GCC 16 nor CMake 4.4. These come from conda-forge, and build against Debian's libraries.
+COPY --from=micromamba /bin/micromamba /etc/ssl/certs/ca-certificates.crt /opt/mamba/
+RUN for tool in gxx=16 cmake=4.4; do \
+        /opt/mamba/micromamba create --yes --quiet --ssl-verify /opt/mamba/ca-certificates.crt \
+            --root-prefix /opt/mamba --prefix "/opt/${tool%=*}" --channel conda-forge "$tool" || exit; \
+    done \
+    && ln -s /opt/cmake/bin/cmake /opt/cmake/bin/cpack /usr/local/bin/
+ENV CXX="/opt/gxx/bin/g++ --sysroot=/"
 WORKDIR /source
 COPY . .
 ARG BUILD_TYPE=Release

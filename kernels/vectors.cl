@@ -40,8 +40,8 @@ INLINE uchar64 squeeze_cells(uint16 cells) {
 #if defined(__x86_64__)
 __attribute__((preserve_all))
 #endif
-static __attribute__((noinline)) void
-put_last(global uchar* row, int size, int x, int width, const volatile uchar* cells) {
+static __attribute__((noinline)) void put_last(global uchar* row, int size, int x, int width,
+                                               const volatile uchar* cells) {
 #pragma nounroll
     for (int byte = 0; byte < size * (width - x); ++byte) {
         row[size * x + byte] = cells[byte];
@@ -74,15 +74,15 @@ INLINE void put_whole(global uchar* target, const uchar* cells, int bytes) {
 }
 
 // Writes `count` cells of `size` bytes from column `x` on, or as many as the row has left.
-#define PUT_AT(x, count, size, value)                                        \
-    {                                                                        \
-        const __auto_type cells = value;                                     \
-        if (__builtin_expect(x + count <= width, 1)) {                       \
-            put_whole(row + size * (x), (const uchar*)&cells, (count)*size); \
-        } else {                                                             \
-            const __auto_type last = cells;                                  \
-            put_last(row, size, x, width, (const volatile uchar*)&last);     \
-        }                                                                    \
+#define PUT_AT(x, count, size, value)                                          \
+    {                                                                          \
+        const __auto_type cells = value;                                       \
+        if (__builtin_expect(x + count <= width, 1)) {                         \
+            put_whole(row + size * (x), (const uchar*)&cells, (count) * size); \
+        } else {                                                               \
+            const __auto_type last = cells;                                    \
+            put_last(row, size, x, width, (const volatile uchar*)&last);       \
+        }                                                                      \
     }
 #define PUT(size, value) PUT_AT(x, LANES, size, value)
 #define STORE(name, ...) INLINE void name(global uchar* row, int x, int width, int depth, int shift, __VA_ARGS__)

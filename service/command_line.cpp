@@ -168,10 +168,8 @@ void run_command_line(int count, const char* const* arguments) {
     CLI::App app("Converts and filters video in fused OpenCL kernels.", "vidweir");
     app.require_subcommand(1)->fallthrough();
     app.set_version_flag("--version", version_text);
-    app.add_flag_callback(
-        "-v,--verbose", [] { spdlog::set_level(spdlog::level::debug); }, "Log FFmpeg's messages too");
-    app.add_flag_callback(
-        "-q,--quiet", [] { spdlog::set_level(spdlog::level::warn); }, "Log only trouble");
+    app.add_flag_callback("-v,--verbose", [] { spdlog::set_level(spdlog::level::debug); }, "Log FFmpeg's messages too");
+    app.add_flag_callback("-q,--quiet", [] { spdlog::set_level(spdlog::level::warn); }, "Log only trouble");
 
     commands::Job job;
     bool as_json = false;
@@ -186,7 +184,8 @@ void run_command_line(int count, const char* const* arguments) {
         ->type_name("FILE");
     convert.add_flag("--overwrite", job.output.overwrite, "Replace the output if it exists");
     convert.add_flag("--salvage", job.input.salvage, "Convert what there is of an input that breaks off");
-    convert.add_option("--decoder", job.input.decoder, "What decodes the video")->check(CLI::IsMember(decoder_choices));
+    convert.add_option("--decoder", job.input.decoder, "What decodes the video")
+        ->check(CLI::IsMember(decoder_choices()));
     convert
         .add_option("--timeout", job.input.timeout_seconds, "Seconds for which an address may be silent; 15 by default")
         ->check(CLI::Range(0.1, 3600.0))

@@ -13,7 +13,7 @@ std::atomic<bool>& asked() {
 }
 
 bool is_ignored(int number) {
-    struct sigaction action {};
+    struct sigaction action{};
     return sigaction(number, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
 }
 
@@ -26,7 +26,7 @@ void catch_stop_signals() {
         {SIGINT, ask}, {SIGTERM, ask}, {SIGHUP, under_nohup ? SIG_IGN : ask}, {SIGPIPE, SIG_IGN}, {SIGXFSZ, SIG_IGN}};
     for (const auto& [number, handler] : handlers) {
         // Without SA_RESTART, so that a blocked read or open returns.
-        struct sigaction action {};
+        struct sigaction action{};
         action.sa_handler = handler;
         sigaction(number, &action, nullptr);
     }

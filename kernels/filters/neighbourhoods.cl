@@ -54,12 +54,12 @@ INLINE void slide_histogram(ushort* counts, int levels, Sheet medians, Sheet aro
 }
 
 // Bytes have a function of their own, since a GPU sets a thread's memory aside for all the threads that it can run.
-#define COUNT_MEDIANS(name, levels)                                                      \
-    INLINE void name(Sheet medians, Sheet around, Place at) {                            \
-        ushort counts[levels];                                                           \
-        FOR_EACH_COLUMN (run, at) {                                                      \
-            slide_histogram(counts, levels, medians, around, run* MEDIAN_COLUMNS, at.y); \
-        }                                                                                \
+#define COUNT_MEDIANS(name, levels)                                                       \
+    INLINE void name(Sheet medians, Sheet around, Place at) {                             \
+        ushort counts[levels];                                                            \
+        FOR_EACH_COLUMN (run, at) {                                                       \
+            slide_histogram(counts, levels, medians, around, run * MEDIAN_COLUMNS, at.y); \
+        }                                                                                 \
     }
 COUNT_MEDIANS(count_word_medians, 4096)
 

@@ -18,7 +18,7 @@ INLINE void move_sample(Sheet target, int x, int y, Sheet source, int source_x, 
         ACTION(Cells16)                       \
     }
 #define EACH(n, count) _Pragma("unroll") for (int n = 0; n < count; ++n)
-#define RUN_AT(Run, sheet, x, y) *(global Run*)(bytes_in(sheet, y) + (x)*sample_bytes(sheet))
+#define RUN_AT(Run, sheet, x, y) *(global Run*)(bytes_in(sheet, y) + (x) * sample_bytes(sheet))
 #endif
 
 // These two move four vectors at each place.

@@ -22,7 +22,7 @@ bool make_writable(const fs::path& folder) {
 /// The cache holds machine code, so a folder that another user could have planted will not do.
 bool make_private(const fs::path& folder) {
     mkdir(folder.c_str(), S_IRWXU);
-    struct stat status {};
+    struct stat status{};
     return lstat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
            (status.st_mode & (S_IWGRP | S_IWOTH)) == 0 && access(folder.c_str(), W_OK) == 0;
 }

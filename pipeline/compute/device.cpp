@@ -54,7 +54,7 @@ const std::vector<cl::Device>& all_devices() {
             if (cl_uint count = 0; clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, 0, nullptr, &count) == CL_SUCCESS) {
                 std::vector<cl::Device> own;
                 platform.getDevices(CL_DEVICE_TYPE_ALL, &own);
-                found.insert(found.end(), own.begin(), own.end());
+                found.append_range(own);
             }
         }
         return found;
@@ -118,9 +118,8 @@ std::vector<DeviceDescription> list_devices() {
 
 DeviceDescription choose_device(const std::vector<DeviceDescription>& devices, const std::string& choice) {
     if (choice == "auto") {
-        return std::ranges::min(devices, {}, [](const auto& it) {
-            return std::pair{it.type != "gpu", it.type != "cpu"};
-        });
+        return std::ranges::min(devices, {},
+                                [](const auto& it) { return std::pair{it.type != "gpu", it.type != "cpu"}; });
     }
     const bool is_type = choice == "gpu" || choice == "cpu";
     const bool is_index = choice.find_first_not_of("0123456789") == std::string::npos;

@@ -1,5 +1,6 @@
 #include "pipeline/compute/executor.hpp"
 
+#include <climits>
 #include <numeric>
 #include <regex>
 
@@ -14,7 +15,7 @@ namespace {
 constexpr int transfer_queues = 3;
 
 /// The positions of KERNEL_PARAMETERS in kernels/common.cl.
-enum Argument : cl_uint {
+enum Argument : uint8_t {
     table_argument,
     header_argument,
     arena_argument,

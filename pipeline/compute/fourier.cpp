@@ -137,7 +137,7 @@ void Fourier::check(const FourierShape& shape) {
     const std::complex<double> step = std::polar(1.0, -2 * std::numbers::pi * point.width / width);
     for (int y = 0; y < height; ++y) {
         std::complex<double> wave = std::polar(1.0, -2 * std::numbers::pi * point.height * y / height);
-        for (size_t x = 0; x < static_cast<size_t>(shape.is_real ? width / 2 + 1 : width); ++x, wave *= step) {
+        for (size_t x = 0; std::cmp_less(x, shape.is_real ? width / 2 + 1 : width); ++x, wave *= step) {
             is_right &= std::norm(wave - std::complex<double>(numbers[y * stride + 2 * x],
                                                               numbers[y * stride + 2 * x + 1])) < 1e-6;
         }

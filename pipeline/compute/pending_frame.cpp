@@ -76,7 +76,7 @@ Frame PendingFrame::collect(std::vector<Finding>& findings) {
         with_opencl([&] { throw cl::Error(status, "a frame's work"); });
     }
     for (const auto& [filter, memory, count] : work->reports) {
-        findings.push_back({filter.id, filter.type->report({std::bit_cast<const float*>(memory.data), count})});
+        findings.push_back({filter.id, filter.type->report({reinterpret_cast<const float*>(memory.data), count})});
     }
     return std::move(work->output);
 }

@@ -85,14 +85,14 @@ cl::Program ProgramCache::from_binary(std::string_view binary) const {
 std::string ProgramCache::compile(const std::string& source) const {
     const cl::Program program(context_, source);
     std::string options = build_options;
-    if (identity_.find("PoCL") != std::string::npos) {
+    if (identity_.contains("PoCL")) {
         // A new name each time keeps PoCL from its own cache, which it does not check. Its Clang would count errors
         // aloud, and is given what follows a definition after a tab.
         options += fmt::format(" -DBUILD_{:x}\t-fno-caret-diagnostics", std::random_device()());
     }
     if (!build(program, options)) {
         const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_);
-        const size_t start = log.find("error") == std::string::npos ? 0 : log.rfind('\n', log.find("error")) + 1;
+        const size_t start = log.contains("error") ? log.rfind('\n', log.find("error")) + 1 : 0;
         constexpr size_t longest = 500;
         throw CompileError(log.substr(start, std::min(longest, log.find('\n', start) - start)));
     }

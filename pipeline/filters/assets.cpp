@@ -30,7 +30,7 @@ std::shared_ptr<const Asset> remembered(const std::string& name, const std::stri
 }  // namespace
 
 std::shared_ptr<const Asset> asset_from_file(const std::string& path, AssetReader read) {
-    struct stat status {};
+    struct stat status{};
     if (const bool exists = stat(path.c_str(), &status) == 0; !exists || !S_ISREG(status.st_mode)) {
         throw UsageError("cannot read '{}': {}; check the name", path,
                          exists ? "it is not a file" : std::strerror(errno));

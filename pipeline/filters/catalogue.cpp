@@ -18,7 +18,7 @@ const Item* find_named(const std::vector<Item>& items, const std::string& name) 
 template <class Item>
 std::string suggest_item(const std::vector<Item>& items, const std::string& typed, std::string_view advice = {}) {
     for (const Item& item : items) {
-        if (std::ranges::find(item.known_as, typed) != item.known_as.end()) {
+        if (std::ranges::contains(item.known_as, typed)) {
             return suggest(item.name, {item.name});
         }
     }
@@ -64,7 +64,7 @@ const Parameter& parameter_of(const FilterType& type, const std::string& name) {
 }
 
 bool has_open_parameters(const FilterType& type) {
-    return std::ranges::count(type.parameters, Parameter::Kind::source, &Parameter::kind) > 0;
+    return std::ranges::contains(type.parameters, Parameter::Kind::source, &Parameter::kind);
 }
 
 Json describe(const FilterType& type) {

@@ -104,7 +104,7 @@ Filter read_filter(const Json& description, const std::string& path) {
     }
     if (has_open_parameters(*filter.type)) {
         FilterType whole = *filter.type;
-        std::ranges::copy(filter.asset->parameters, std::back_inserter(whole.parameters));
+        whole.parameters.append_range(filter.asset->parameters);
         refuse_unknown(whole, description, path);
         read_values(filter, filter.asset->parameters, description, path);
     }
@@ -127,7 +127,7 @@ Chain read_chain(const Json& description, const std::string& path) {
 
 Chain anchored(Chain chain, std::optional<Size> camera, const Chain& before) {
     for (Filter& filter : chain) {
-        if (std::ranges::count(filter.type->parameters, "reference_width", &Parameter::name) > 0 &&
+        if (std::ranges::contains(filter.type->parameters, "reference_width", &Parameter::name) &&
             !filter.reference_size()) {
             const auto twin = std::ranges::find_if(before, [&](const Filter& old) {
                 return old.type == filter.type && old.values == with_reference(filter, old.reference_size()).values;

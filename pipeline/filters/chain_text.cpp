@@ -23,7 +23,7 @@ public:
     std::string word(std::string_view stops) {
         std::string word;
         size_t solid = 0;
-        while (!rest_.empty() && stops.find(rest_.front()) == std::string_view::npos) {
+        while (!rest_.empty() && !stops.contains(rest_.front())) {
             const char letter = next();
             if (letter == '\'' || letter == '"') {
                 const size_t end = rest_.find(letter);

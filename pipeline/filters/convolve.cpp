@@ -45,23 +45,22 @@ Taps taps_of(const Json& rows, const Channel& channel) {
 
 Signal weighed_in_spectrum(const Signal& signal, Taps taps) {
     const auto [left, top, size] = taps.window;
-    return through_spectrum(signal, {size.width / 2 + 1, size.height / 2 + 1},
-                            [&, left = left, top = top, size = size](const Field& field) {
-                                const Field weights(signal.graph(), field.size, true, Sheet::Kind::table);
-                                Sheet& sheet = signal.graph().sheet(weights.sheet);
-                                const size_t stride = sheet.row_bytes() / sizeof(float);
-                                std::vector<float> wrapped(stride * field.size.height);
-                                for (int dy = top; dy < top + size.height; ++dy) {
-                                    for (int dx = left; dx < left + size.width; ++dx) {
-                                        wrapped[inside(dy, field.size.height, Border::wrap) * stride +
-                                                inside(dx, field.size.width, Border::wrap)] +=
-                                            static_cast<float>(taps.at(dx, dy) / field.count());
-                                    }
-                                }
-                                sheet.content = [cells = cells_of(wrapped)] { return cells; };
-                                weights.transform(false);
-                                run({fourier_file, "multiply_fields"}, field.grid, {}, {{field.sheet, weights.sheet}});
-                            });
+    return through_spectrum(signal, {size.width / 2 + 1, size.height / 2 + 1}, [&](const Field& field) {
+        const Field weights(signal.graph(), field.size, true, Sheet::Kind::table);
+        Sheet& sheet = signal.graph().sheet(weights.sheet);
+        const size_t stride = sheet.row_bytes() / sizeof(float);
+        std::vector<float> wrapped(stride * field.size.height);
+        for (int dy = top; dy < top + size.height; ++dy) {
+            for (int dx = left; dx < left + size.width; ++dx) {
+                wrapped[inside(dy, field.size.height, Border::wrap) * stride +
+                        inside(dx, field.size.width, Border::wrap)] +=
+                    static_cast<float>(taps.at(dx, dy) / field.count());
+            }
+        }
+        sheet.content = [cells = cells_of(wrapped)] { return cells; };
+        weights.transform(false);
+        run({fourier_file, "multiply_fields"}, field.grid, {}, {{field.sheet, weights.sheet}});
+    });
 }
 
 Signal weighed(const Signal& signal, Taps taps) {

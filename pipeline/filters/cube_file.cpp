@@ -62,7 +62,7 @@ public:
             file_.curve_values.at(colour) = cells_of(std::exchange(values, {}));
         }
         std::for_each(entries_.begin() + file_.curves.size, entries_.end(),
-                      [&](const auto& entry) { values.insert(values.end(), entry.begin(), entry.end()); });
+                      [&](const auto& entry) { values.append_range(entry); });
         file_.cube_values = cells_of(values);
     }
 

@@ -35,8 +35,8 @@ Parameter read_parameter(std::string_view line, const std::vector<Parameter>& ea
     }
     std::vector<std::string> taken = given_names(false);
     taken.insert(taken.end(), {"id", "type", "enabled", "file", "reference_width", "reference_height"});
-    std::ranges::copy(names_of(earlier), std::back_inserter(taken));
-    if (std::ranges::count(taken, name) > 0 || earlier.size() == most_parameters) {
+    taken.append_range(names_of(earlier));
+    if (std::ranges::contains(taken, name) || earlier.size() == most_parameters) {
         throw UsageError("'{}' has a meaning already, or there are more than {} parameters", name, most_parameters);
     }
     return Parameter::number(name, std::string(line), *fallback, *least, *most);
@@ -45,7 +45,7 @@ Parameter read_parameter(std::string_view line, const std::vector<Parameter>& ea
 /// `list` is what stands between the function's brackets.
 void read_arguments(const std::string& list, CustomFile& file) {
     std::vector<std::string> known = given_names(file.gives_rgb);
-    std::ranges::copy(names_of(file.parameters), std::back_inserter(known));
+    known.append_range(names_of(file.parameters));
     std::vector<std::string> items;
     boost::split(items, list, boost::is_any_of(","));
     for (const std::string& item : items) {
@@ -54,7 +54,7 @@ void read_arguments(const std::string& list, CustomFile& file) {
         if (!std::regex_match(item, parts, argument)) {
             throw UsageError("each argument of the last function must be 'Lanes NAME'");
         }
-        if (std::ranges::count(known, file.arguments.emplace_back(parts[1])) == 0) {
+        if (!std::ranges::contains(known, file.arguments.emplace_back(parts[1]))) {
             throw UsageError("nothing is known to give '{}'; {}", parts.str(1), suggest(parts.str(1), known));
         }
     }
@@ -87,7 +87,7 @@ std::shared_ptr<const Asset> CustomFile::read(const std::string& path) {
         }
     });
     at_place(fmt::format("{}:{}", path, last_line), [&] {
-        if ((last[0] != "Lanes" && last[0] != "Triple") || text.find('\0') != std::string::npos) {
+        if ((last[0] != "Lanes" && last[0] != "Triple") || text.contains('\0')) {
             throw UsageError(
                 "the file must be text whose last function is 'INLINE Lanes NAME(...)' or 'INLINE Triple NAME(...)'");
         }

@@ -24,7 +24,7 @@ void disparity(Picture& picture, const Filter& filter) {
     // A window's cost must fit 23 bits. Whole samples stay whole, so that equal costs stay equal.
     const double steps = 0x1p23 / (1.5 * window * window + 1) * gain;
     const double scale = steps >= 1 ? std::floor(steps) : steps;
-    const auto levels_of = [&, gain = gain, offset = offset](int start, int lead) {
+    const auto levels_of = [&](int start, int lead) {
         const Size wider{size.width + window - 1 + lead, size.height + window - 1};
         const Signal half = luma.region(start, 0, size).region(-window / 2 - lead, -window / 2, wider, Border::reflect);
         const SheetId sheet = graph.add_sheet({wider});

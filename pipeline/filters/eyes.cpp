@@ -17,7 +17,7 @@ constexpr std::string_view eyes_file = "filters/eyes.cl";
 Signal symmetry_at(int radius, const std::array<Signal, 3>& direction, double alpha) {
     // One atomic addition casts both votes: O is in a cell's low bits, and M in the rest.
     const unsigned most_votes = 8 * radius + 8;
-    const int count_bits = static_cast<int>(std::bit_width(most_votes)) + 1;
+    const int count_bits = std::bit_width(most_votes) + 1;
     const double scale = std::ldexp(1.0, 31 - count_bits) / (1.5 * most_votes);
     const Signal& grid = direction[0];
     const SheetId votes = grid.graph().add_sheet({grid.size(), Sample::single, Sheet::Kind::cleared});
@@ -59,7 +59,7 @@ void check_radii(const Filter& filter) {
     const auto is_radius = [](const Json& it) {
         return it >= 1 && it <= 128 && it.get<double>() == std::floor(it.get<double>());
     };
-    if (radii.size() > 16 || !std::all_of(radii.begin(), radii.end(), is_radius)) {
+    if (radii.size() > 16 || !std::ranges::all_of(radii, is_radius)) {
         throw UsageError("give up to 16 radii, each a whole number from 1 to 128");
     }
 }

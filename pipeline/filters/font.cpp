@@ -161,15 +161,14 @@ Font::Line Font::set(std::string_view text, int size) const {
     std::basic_string<uint32_t> letters =
         boost::locale::conv::utf_to_utf<uint32_t>(text.data(), text.data() + text.size());
     std::erase(letters, '\r');
-    std::ranges::replace_if(
-        letters, [](uint32_t letter) { return letter < ' '; }, ' ');
+    std::ranges::replace_if(letters, [](uint32_t letter) { return letter < ' '; }, ' ');
     const Owned<raqm_t, raqm_destroy> shaper(raqm_create());
     if (letters.empty() || !shaper || !raqm_set_text(shaper.get(), letters.data(), letters.size())) {
         return line;
     }
     for (size_t index = 0; index < letters.size(); ++index) {
         FT_Face face = state_->face_for(letters[index]);
-        if (face->size->metrics.y_ppem != size) {
+        if (std::cmp_not_equal(face->size->metrics.y_ppem, size)) {
             FT_Set_Pixel_Sizes(face, 0, size);
         }
         raqm_set_freetype_face_range(shaper.get(), face, index, 1);

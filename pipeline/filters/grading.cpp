@@ -148,9 +148,7 @@ std::vector<FilterType> grading_filters() {
                                           0, 1)},
          .apply = normalize,
          .report =
-             [](std::span<const float> numbers) {
-                 return Json{{"minimum", numbers[0]}, {"maximum", numbers[1]}};
-             }},
+             [](std::span<const float> numbers) { return Json{{"minimum", numbers[0]}, {"maximum", numbers[1]}}; }},
     };
 }
 

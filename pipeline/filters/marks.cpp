@@ -67,7 +67,7 @@ std::vector<Parameter> placed(Parameter what, int distance, const std::vector<Pa
     };
     std::vector<Parameter> all{std::move(what), offset("x", "Pixels in from the anchor's side"),
                                offset("y", "Pixels in from its top or bottom")};
-    all.insert(all.end(), others.begin(), others.end());
+    all.append_range(others);
     all.push_back(Parameter::choice("anchor", "What x and y count from",
                                     {"top-left", "top-right", "bottom-left", "bottom-right", "center"})
                       .changing(Parameter::Change::live));

@@ -32,7 +32,7 @@ Sorted merged(const Sorted& a, const Sorted& b) {
     Sorted all{evens[0]};
     for (size_t index = 0; all.size() < a.size() + b.size(); ++index) {
         const auto one = [](const Sorted& list, size_t at) { return at < list.size() ? Sorted{list[at]} : Sorted{}; };
-        std::ranges::copy(merged(one(odds, index), one(evens, index + 1)), std::back_inserter(all));
+        all.append_range(merged(one(odds, index), one(evens, index + 1)));
     }
     return all;
 }

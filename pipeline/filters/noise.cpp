@@ -1,3 +1,4 @@
+#include <climits>
 #include <cmath>
 #include <numbers>
 #include <random>

@@ -132,10 +132,7 @@ std::vector<FilterType> optics_filters() {
                                           {"phase", "replay"})},
          .apply = hologram,
          .example = "hologram=10:replay",
-         .report =
-             [](std::span<const float> numbers) {
-                 return Json{{"error", numbers[0]}};
-             }},
+         .report = [](std::span<const float> numbers) { return Json{{"error", numbers[0]}}; }},
         {.name = "propagate",
          .summary = "Takes luma as the intensity of coherent light, and shows it further on; this refocuses an in-line "
                     "hologram",

@@ -36,7 +36,7 @@ const KindFacts& facts_of(Parameter::Kind kind) {
          {"file", "string", "the name of a file"},
          {"font", "string", "the name of a font or its file"},
          {"source", "string", "the name of a file"}}};
-    return all.at(static_cast<size_t>(kind));
+    return all.at(std::to_underlying(kind));
 }
 
 Json rows_in(const std::string& text) {
@@ -69,10 +69,10 @@ Json checked_rows(const Json& value) {
     }
     const auto is_number = [](const Json& it) { return it.is_number() && std::abs(it.get<double>()) <= 1e6; };
     const auto is_row = [&](const Json& row) {
-        return row.is_array() && row.size() == rows[0].size() && std::all_of(row.begin(), row.end(), is_number);
+        return row.is_array() && row.size() == rows[0].size() && std::ranges::all_of(row, is_number);
     };
     const bool fits = !rows[0].empty() && std::max(rows.size(), rows[0].size()) <= max_frame_side;
-    return fits && std::all_of(rows.begin(), rows.end(), is_row) ? rows : Json();
+    return fits && std::ranges::all_of(rows, is_row) ? rows : Json();
 }
 
 /// Null unless it is one. A switch is for a box behind text.
@@ -148,7 +148,7 @@ Json Parameter::from_text(const std::string& text) const {
 Json Parameter::checked(const Json& value, const std::string& path) const {
     if (kind == Kind::choice && value.is_string()) {
         const auto& text = value.get_ref<const std::string&>();
-        if (std::ranges::find(choices, text) != choices.end()) {
+        if (std::ranges::contains(choices, text)) {
             return value;
         }
         if (const auto nearest = nearest_name(text, choices); !nearest.empty()) {
@@ -199,7 +199,7 @@ Json Parameter::schema() const {
 
 bool names_font_file(const std::string& font) {
     const auto ends_with = [&](const char* ending) { return boost::iends_with(font, ending); };
-    return font.find('/') != std::string::npos || std::ranges::any_of(std::array{".ttf", ".otf", ".ttc"}, ends_with);
+    return font.contains('/') || std::ranges::any_of(std::array{".ttf", ".otf", ".ttc"}, ends_with);
 }
 
 std::string shown(const Json& value) {

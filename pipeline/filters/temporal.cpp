@@ -12,9 +12,7 @@ Signal denoised(const Signal& signal, double spatial, double temporal) {
     Graph& graph = signal.graph();
     const Signal source(graph, node);
     // One over the square of the difference at which a neighbour stops counting.
-    const auto strictness = [&, gain = gain](double limit) {
-        return source.live(gain * gain / std::max(limit * limit, 1e-12));
-    };
+    const auto strictness = [&](double limit) { return source.live(gain * gain / std::max(limit * limit, 1e-12)); };
     const Signal smooth =
         call({temporal_file, "mean_of_alike"},
              {source, strictness(spatial * 0.28), source.at(-1, -1), source.at(0, -1), source.at(1, -1),

@@ -19,6 +19,7 @@ Signal brightness_for(const Filter& filter, Picture picture) {
     }
     picture.become_rgb(ChromaUpsampling::bilinear);
     std::vector<Signal> differences;
+    differences.reserve(picture.colours.size());
     for (const Channel& channel : picture.colours) {
         differences.push_back(channel.signal - channel.signal.live(Palette(picture).value(
                                                    differences.size(), colour_named(filter.text("color")).value())));

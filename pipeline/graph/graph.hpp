@@ -192,7 +192,7 @@ public:
     [[nodiscard]] Sheet& sheet(SheetId id) { return sheets_[id]; }
     [[nodiscard]] const Sheet& sheet(SheetId id) const { return sheets_[id]; }
 
-    [[nodiscard]] bool has_sheet(Sheet::Kind kind) const { return std::ranges::count(sheets_, kind, &Sheet::kind) > 0; }
+    [[nodiscard]] bool has_sheet(Sheet::Kind kind) const { return std::ranges::contains(sheets_, kind, &Sheet::kind); }
 
     [[nodiscard]] const Node& operator[](NodeId node) const { return nodes_[node]; }
     [[nodiscard]] int size() const { return count_of(nodes_); }

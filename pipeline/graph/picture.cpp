@@ -46,6 +46,7 @@ Channel regrid(const Channel& channel, Grid x, Grid y, Size size, ChromaUpsampli
 
 std::vector<Channel*> Picture::channels() {
     std::vector<Channel*> all;
+    all.reserve(colours.size() + 1);
     for (Channel& colour : colours) {
         all.push_back(&colour);
     }

@@ -114,7 +114,8 @@ NodeId Signal::node() const {
 Signal Signal::operator+(const Signal& other) const {
     Signal sum = *this + other.constant_;
     for (const auto& [node, weight] : other.terms_) {
-        if (std::abs(sum.terms_[node] += weight) < rounding_error * std::abs(weight)) {
+        sum.terms_[node] += weight;
+        if (std::abs(sum.terms_[node]) < rounding_error * std::abs(weight)) {
             sum.terms_.erase(node);
         }
     }

@@ -49,7 +49,7 @@ void Branch::hold_audio(const std::vector<Packet>& audio, const std::shared_ptr<
     if (std::exchange(held_source_, source) != source || held_audio_.size() > most_held) {
         held_audio_.clear();
     }
-    held_audio_.insert(held_audio_.end(), audio.begin(), audio.end());
+    held_audio_.append_range(audio);
 }
 
 void Branch::deliver(Delivery delivery) {
@@ -84,7 +84,7 @@ void Branch::run() {
             // The next picture gets a fresh encoder.
             encoder_.reset();
             note_fault(failure.what());
-            for (const auto& receiver : next&&* next ? (*next)->receivers : Receivers{}) {
+            for (const auto& receiver : next && *next ? (*next)->receivers : Receivers{}) {
                 receiver->count_dropped_frame();
             }
         }

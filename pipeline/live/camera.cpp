@@ -39,7 +39,7 @@ Patience patience_for(const CameraSettings& settings) {
 
 std::string_view name_of(State state) {
     constexpr std::array names{"connecting", "running", "reconnecting", "ended", "failed"};
-    return names.at(static_cast<size_t>(state));
+    return names.at(std::to_underlying(state));
 }
 
 bool is_local(const InputSettings& input) {

@@ -46,7 +46,7 @@ private:
 
 /// Waits until others have let go, so that it is this thread that pays for finishing what is in it.
 template <class Thing>
-void retire(std::shared_ptr<Thing> thing) {
+void retire(std::shared_ptr<Thing> thing) {  // NOLINT(performance-unnecessary-value-param)
     while (thing.use_count() > 1) {
         std::this_thread::sleep_for(std::chrono::microseconds(200));
     }

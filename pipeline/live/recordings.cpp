@@ -27,7 +27,7 @@ fs::path named_for_now(const fs::path& pattern) {
 
 /// What tells this file from another that is later given its name. Null if there is none.
 Json ledger_entry(const fs::path& folder, const std::string& name) {
-    struct statx status {};
+    struct statx status{};
     if (statx(AT_FDCWD, (folder / name).c_str(), AT_SYMLINK_NOFOLLOW, STATX_INO | STATX_BTIME, &status) != 0) {
         return {};
     }

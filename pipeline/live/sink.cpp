@@ -20,7 +20,7 @@ std::optional<Recordings> recordings_for(const std::string& name, const SinkSett
                                          const Encoding& encoding) {
     const std::optional<fs::path> path = local_path(settings.output.url);
     std::error_code ignored;
-    const bool is_snapshot = encoding.muxer_is("image2") && settings.output.url.find('%') == std::string::npos;
+    const bool is_snapshot = encoding.muxer_is("image2") && !settings.output.url.contains('%');
     if (path && *path != "/dev/stdout" && !fs::is_other(*path, ignored) && !encoding.muxer_is("hls,dash,null") &&
         !is_snapshot) {
         return Recordings(*path, name, settings.keep_hours);

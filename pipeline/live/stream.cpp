@@ -47,7 +47,7 @@ std::shared_ptr<Wiring> Stream::rewire(const StreamSettings& settings, const std
 std::shared_ptr<Wiring> Stream::remake_wiring(const std::optional<Feed>& feed) {
     const std::scoped_lock rewiring(rewiring_);
     const std::shared_ptr<Wiring> before = wiring_;
-    std::shared_ptr<Wiring> wiring = rewire(before->settings, feed, before.get(), false);
+    const std::shared_ptr<Wiring> wiring = rewire(before->settings, feed, before.get(), false);
     const std::scoped_lock lock(mutex_);
     return wiring_ = wiring;
 }
@@ -130,7 +130,7 @@ Stream::Status Stream::status() const {
         OutputStatus own{output.settings.sink.id, output.sink->status(), output.format, {}};
         std::string fault = output.fault;
         for (int index = 0; index < count_of(wiring_->routes); ++index) {
-            if (const Wiring::Route& route = wiring_->routes[index]; std::ranges::count(route.sinks, output.sink) > 0) {
+            if (const Wiring::Route& route = wiring_->routes[index]; std::ranges::contains(route.sinks, output.sink)) {
                 own.encoder = index;
                 fault = route.branch->fault();
             }

@@ -42,7 +42,7 @@ public:
 
     /// Sends the filtered picture to the viewer, from now until it is let go of.
     void admit(const std::shared_ptr<Viewer>& viewer);
-    [[nodiscard]] int viewer_count(ViewKind kind) const { return audiences_.at(static_cast<size_t>(kind)).size(); }
+    [[nodiscard]] int viewer_count(ViewKind kind) const { return audiences_.at(std::to_underlying(kind)).size(); }
 
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] Condition condition() const;

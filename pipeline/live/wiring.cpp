@@ -230,7 +230,7 @@ private:
 
     void attach_branch(Wiring::Route& route, const Wiring::Output& output) const {
         for (const Wiring::Route& old : routes_before()) {
-            const bool is_free = std::ranges::count(wiring_->routes, old.branch, &Wiring::Route::branch) == 0;
+            const bool is_free = !std::ranges::contains(wiring_->routes, old.branch, &Wiring::Route::branch);
             const bool is_its_own =
                 old.identity == route.identity || (old.coding == route.coding && old.sinks == Receivers{output.sink});
             if (is_free && is_its_own && old.format == route.format) {

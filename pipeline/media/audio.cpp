@@ -49,7 +49,7 @@ OwnedFrame frame_for(const AVCodecContext& encoder) {
 }
 
 void** samples_of(const AVFrame& frame) {
-    return static_cast<void**>(static_cast<void*>(frame.extended_data));
+    return reinterpret_cast<void**>(frame.extended_data);
 }
 
 }  // namespace

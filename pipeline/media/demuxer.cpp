@@ -56,7 +56,7 @@ std::optional<std::string> test_pattern(const std::string& url) {
 }
 
 bool waits_for_caller(const InputSettings& settings) {
-    const auto says_so = [](const std::string& text) { return text.find("listen") != std::string::npos; };
+    const auto says_so = [](const std::string& text) { return text.contains("listen"); };
     return says_so(settings.url.substr(std::min(settings.url.find('?'), settings.url.size()))) ||
            std::ranges::any_of(settings.options, [&](const auto& it) { return says_so(it.first + it.second); });
 }
@@ -150,7 +150,7 @@ void Demuxer::give_up(std::string_view action, int status) const {
     if (is_overdue()) {
         throw Error("{}; check the camera, or give a longer --timeout", cause);
     }
-    if (cause.find("Picture size") != std::string::npos) {
+    if (cause.contains("Picture size")) {
         throw Error("{}; each side must be from 1 to {} pixels, and FFmpeg takes about 260 million in all", cause,
                     max_frame_side);
     }

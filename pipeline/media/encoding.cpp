@@ -93,7 +93,7 @@ const AVCodec* find_encoder(const OutputSettings& settings, const AVOutputFormat
         const auto names = names_from<AVCodec>(av_codec_iterate, [](const auto& it) {
             return av_codec_is_encoder(&it) != 0 && it.type == AVMEDIA_TYPE_VIDEO;
         });
-        const bool lacks_prefix = std::ranges::count(names, "lib" + settings.codec) > 0;
+        const bool lacks_prefix = std::ranges::contains(names, "lib" + settings.codec);
         throw UsageError("unknown video encoder '{}'; {}", settings.codec,
                          suggest((lacks_prefix ? "lib" : "") + settings.codec, names, "'ffmpeg -encoders' lists them"));
     }
@@ -110,7 +110,7 @@ void check_preset(const AVCodec& codec, const Options& options) {
                                            "medium",    "slow",      "slower",   "veryslow", "placebo"};
     const auto preset = options.find("preset");
     if (std::string_view(codec.name).starts_with("libx26") && preset != options.end() &&
-        std::ranges::count(presets, preset->second) == 0) {
+        !std::ranges::contains(presets, preset->second)) {
         throw UsageError("unknown preset '{}'; {}", preset->second, suggest(preset->second, presets));
     }
 }
@@ -180,7 +180,7 @@ Encoding::Encoding(OutputSettings settings)
             pixel_format(name);
         }
         const std::vector<int> allowed = allowed_formats();
-        if (!allowed.empty() && std::ranges::count(allowed, number_of(name)) == 0) {
+        if (!allowed.empty() && !std::ranges::contains(allowed, number_of(name))) {
             std::vector<std::string> names;
             names.reserve(allowed.size());
             for (const int format : allowed) {
@@ -260,7 +260,7 @@ int Encoding::stored_format(const PixelFormat& input) const {
     }
     const std::vector<int> allowed = allowed_formats();
     for (const std::string& wish : wishes_for(*codec_, input)) {
-        if (!wish.empty() && (allowed.empty() || std::ranges::count(allowed, number_of(wish)) > 0)) {
+        if (!wish.empty() && (allowed.empty() || std::ranges::contains(allowed, number_of(wish)))) {
             return number_of(wish);
         }
     }

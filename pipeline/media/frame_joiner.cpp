@@ -31,7 +31,7 @@ struct Contents {
             opens_frame = is_first ? is_first_slice || (type >= 6 && type <= 9) : opens_frame;
             slices += is_slice ? 1 : 0;
             is_keyframe = is_keyframe || type == 5;
-            bytes = {std::search(bytes.begin(), bytes.end(), start_code.begin(), start_code.end()), bytes.end()};
+            bytes = {std::ranges::search(bytes, start_code).begin(), bytes.end()};
         }
     }
 };

@@ -69,7 +69,7 @@ bool HardwareDecoding::claim_room(const AVCodecContext& decoder) {
     if (pixels < fewest_pixels || decoder.codec_id == AV_CODEC_ID_MJPEG) {
         return false;
     }
-    if ((pixels_in_hardware += pixels) > room) {
+    if (pixels_in_hardware.fetch_add(pixels) + pixels > room) {
         pixels_in_hardware -= pixels;
         return false;
     }

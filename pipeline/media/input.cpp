@@ -125,7 +125,7 @@ void Input::decode_held() {
 Decoded Input::with_audio(std::optional<Frame> frame) {
     // Audio runs ahead of decoded video, and must not outlast a last frame that is yet to come.
     const auto is_due = [&](const Packet& packet) { return !settings_.frames || packet.seconds < video_seconds_; };
-    const auto later = std::stable_partition(audio_.begin(), audio_.end(), is_due);
+    const auto later = std::ranges::stable_partition(audio_, is_due).begin();
     Decoded decoded{std::move(frame), {audio_.begin(), later}};
     audio_.erase(audio_.begin(), later);
     return decoded;

@@ -7,7 +7,9 @@
 
 namespace vidweir {
 
-inline const std::vector<std::string> decoder_choices{"auto", "software", "nvdec", "vaapi"};
+inline std::vector<std::string> decoder_choices() {
+    return {"auto", "software", "nvdec", "vaapi"};
+}
 
 struct InputSettings {
     /// A file, an address, `-`, or whatever `format` takes.

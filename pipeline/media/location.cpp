@@ -50,7 +50,7 @@ bool is_remote(const std::string& location) {
 std::optional<std::string> with_credentials(std::string location, const std::string& user,
                                             const std::string& password) {
     const size_t host = location.find("://") + 3;
-    if (location.find("://") == std::string::npos || location.find('@') < location.find('/', host)) {
+    if (!location.contains("://") || location.find('@') < location.find('/', host)) {
         return std::nullopt;
     }
     location.insert(host, fmt::format("{}:{}@", percent_encoded(user), percent_encoded(password)));

@@ -18,7 +18,7 @@ Arena with_counters() {
 std::string describe(const Graph& graph, const Stage& stage) {
     std::vector<std::string> steps;
     const auto note = [&](std::string step) {
-        if (std::ranges::find(steps, step) == steps.end()) {
+        if (!std::ranges::contains(steps, step)) {
             steps.push_back(std::move(step));
         }
     };
@@ -123,7 +123,7 @@ void Assembly::place_transform(const Pass& pass) {
 
 int Assembly::append(const std::vector<int32_t>& numbers) {
     plan_.table.resize(round_up(plan_.table.size(), line_length));
-    plan_.table.insert(plan_.table.end(), numbers.begin(), numbers.end());
+    plan_.table.append_range(numbers);
     return count_of(plan_.table) - count_of(numbers);
 }
 

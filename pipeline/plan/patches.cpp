@@ -56,7 +56,7 @@ Span cuts_meeting(const std::vector<Patchwork::Cut>& cuts, Span change) {
     return found;
 }
 
-Rectangle cover(const Patchwork& patchwork, const Patch& patch, Span Patchwork::Cut::*side) {
+Rectangle cover(const Patchwork& patchwork, const Patch& patch, Span Patchwork::Cut::* side) {
     const auto joined = [&](const std::vector<Patchwork::Cut>& cuts, Span indices) {
         Span all;
         for (int index = indices.begin; index < indices.end; ++index) {

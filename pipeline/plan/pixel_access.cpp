@@ -136,7 +136,7 @@ std::vector<uint8_t> constant_plane(const std::vector<Signal>& codes, int plane,
 bool can_move_in(const Graph& graph, SheetId sheet) {
     for (NodeId id = 0; id < graph.size(); ++id) {
         const Node& node = graph[id];
-        const auto uses = [&](NodeId it) { return std::ranges::count(graph[it].sheets(), sheet) > 0; };
+        const auto uses = [&](NodeId it) { return std::ranges::contains(graph[it].sheets(), sheet); };
         const auto is_its_load = [&](NodeId it) { return graph[it].as<operation::Load>() != nullptr && uses(it); };
         const bool is_its_writer = node.is_routine() && node.sheets_written() == std::vector{sheet};
         if ((uses(id) && !is_its_load(id) && !is_its_writer) || std::ranges::any_of(node.inputs, is_its_load)) {

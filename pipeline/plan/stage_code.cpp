@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include "pipeline/plan/call_code.hpp"
 #include "pipeline/plan/column_taps.hpp"
@@ -37,12 +38,12 @@ std::string operand_list(size_t count) {
 
 std::string_view name_of(Sample sample) {
     constexpr std::array names{"byte", "word", "half", "single"};
-    return names.at(static_cast<size_t>(sample));
+    return names.at(std::to_underlying(sample));
 }
 
 std::string_view name_of(Border border) {
     constexpr std::array names{"BORDER_REFLECT", "BORDER_NEAREST", "BORDER_WRAP"};
-    return names.at(static_cast<size_t>(border));
+    return names.at(std::to_underlying(border));
 }
 
 class StageWriter {
@@ -252,9 +253,9 @@ private:
         }
         // The latest terms tend to be chroma, whose part of the sum the rows of a band share.
         std::vector<int> order(terms.size());
-        std::iota(order.rbegin(), order.rend(), 0);
+        std::ranges::iota(order | std::views::reverse, 0);
         // Without a constant, a term of weight 1 is a free start.
-        std::stable_partition(order.begin(), order.end(), [&](int index) { return !total && sum.weights[index] == 1; });
+        std::ranges::stable_partition(order, [&](int index) { return !total && sum.weights[index] == 1; });
         for (const int index : order) {
             total =
                 add_term(total, terms[index], literal(sum.weights[index] * rescaling(graph_[id].inputs[index], id)));

@@ -86,7 +86,7 @@ std::string StageData::plane_row(int plane, std::vector<int32_t> rows) {
 }
 
 std::string StageData::band_run(const std::vector<BandField>& fields) {
-    fields_.insert(fields_.end(), fields.begin(), fields.end());
+    fields_.append_range(fields);
     return fmt::format("band + {}", fields_.size() - fields.size());
 }
 
@@ -131,7 +131,7 @@ std::vector<int32_t> StageData::fixed() const {
     for (const Run& run : runs_) {
         all.resize(round_up(all.size(), line_length));
         all[run.start_at] = count_of(all);
-        all.insert(all.end(), run.values.begin(), run.values.end());
+        all.append_range(run.values);
     }
     return all;
 }

@@ -134,10 +134,11 @@ private:
             }
         }
         // Keeping the last such node takes its own inputs out of all stages but one.
-        const auto shared = std::find_if(users.rbegin(), users.rend(),
-                                         [&](const auto& use) { return use.second > 1 && !is_cheap(use.first); });
-        if (shared == users.rend() || !graph_[shared->first].gives(operation::Call::Gives::triple)) {
-            return shared != users.rend() && pass_.kept.insert(shared->first).second;
+        const auto shared = std::ranges::find_last_if(users, [&](const auto& use) {
+                                return use.second > 1 && !is_cheap(use.first);
+                            }).begin();
+        if (shared == users.end() || !graph_[shared->first].gives(operation::Call::Gives::triple)) {
+            return shared != users.end() && pass_.kept.insert(shared->first).second;
         }
         const size_t before = pass_.kept.size();
         std::ranges::copy_if(nodes_, std::inserter(pass_.kept, pass_.kept.end()),
@@ -197,7 +198,7 @@ std::set<NodeId> take_writers(const Graph& graph, std::multimap<SheetId, NodeId>
         }
         taken.insert(writer.mapped());
         for (const PassBuilder alone(graph, {writer.mapped()}); const NodeId id : alone.nodes()) {
-            std::ranges::copy(graph[id].sheets(), std::back_inserter(needed));
+            needed.append_range(graph[id].sheets());
         }
     }
     return taken;

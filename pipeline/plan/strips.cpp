@@ -38,7 +38,7 @@ public:
         const auto [tiles, strips] = choose_tasks(threads);
         std::vector<int> spans(tiles);
         for (int tile = 0; tile < tiles; ++tile) {
-            spans[tile] = assembly_.append(spans_of([&, tiles = tiles](const Stage& stage) {
+            spans[tile] = assembly_.append(spans_of([&](const Stage& stage) {
                 const int block = block_of(stage);
                 const int blocks = divide_up(stage.size.width, block);
                 return Span{blocks * tile / tiles * block, blocks * (tile + 1) / tiles * block};
@@ -46,7 +46,7 @@ public:
         }
         std::vector<int32_t> tasks;
         for (int strip = 0; strip < strips; ++strip) {
-            const int steps = assembly_.append(encode(steps_of([&, strips = strips](const Stage& stage) {
+            const int steps = assembly_.append(encode(steps_of([&](const Stage& stage) {
                 return Span{stage.bands() * strip / strips, stage.bands() * (strip + 1) / strips};
             })));
             for (const int span : spans) {

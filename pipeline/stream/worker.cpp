@@ -27,7 +27,7 @@ bool Worker::wait_for(std::chrono::milliseconds time) const {
 
 void Worker::nudge() {
     // A handler that does nothing, and does not ask for calls to be restarted.
-    struct sigaction action {};
+    struct sigaction action{};
     action.sa_handler = [](int) {};
     sigaction(SIGURG, &action, nullptr);
     pthread_kill(thread_.native_handle(), SIGURG);

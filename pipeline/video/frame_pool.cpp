@@ -32,10 +32,10 @@ struct FramePool::Shelves {
             ++requests;
             std::erase_if(idle, [&](const Block& block) { return requests - block.returned_at > patience; });
             // The newest block is the likeliest to be in cache.
-            const auto found = std::find_if(idle.rbegin(), idle.rend(), [&](auto& it) { return it.bytes == bytes; });
-            if (found != idle.rend()) {
+            const auto found = std::ranges::find_last(idle, bytes, &Block::bytes).begin();
+            if (found != idle.end()) {
                 Block block = std::move(*found);
-                idle.erase(std::next(found).base());
+                idle.erase(found);
                 return block;
             }
         }

@@ -37,7 +37,7 @@ Section endpoint_section(const char* what, const std::vector<Parameter>& own, st
          Parameter::number("timeout_seconds", "How long the other side may be silent", 5, 0.1, 3600)},
         std::move(parts),
         {"url"}};
-    section.values.insert(section.values.end(), own.begin(), own.end());
+    section.values.append_range(own);
     section.parts.push_back({"options",
                              {{"description", "FFmpeg's options"},
                               {"type", "object"},
@@ -51,7 +51,7 @@ struct Sections {
         {Parameter::boolean("loop", "Whether a file starts again at its end", false),
          Parameter::boolean("skip_unchanged",
                             "Whether a frame that equals the one before is left out, but for one a second", false),
-         Parameter::choice("decoder", "Software takes over wherever hardware fails", decoder_choices),
+         Parameter::choice("decoder", "Software takes over wherever hardware fails", decoder_choices()),
          optional_choice("matrix", "For a camera whose tags lie", matrix_choices()),
          optional_choice("range", "For a camera whose tags lie", {"limited", "full"})});
     Section output = endpoint_section(
@@ -98,7 +98,7 @@ void check_name(const std::string& name, const std::string& path) {
 
 std::string url_of(const Json& endpoint, const std::string& path) {
     std::string url = endpoint["url"];
-    if (url.empty() || url.find('\0') != std::string::npos) {
+    if (url.empty() || url.contains('\0')) {
         throw UsageError("{}.url: give an address or a file", path);
     }
     if (endpoint.contains("user") || endpoint.contains("password")) {

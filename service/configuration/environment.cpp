@@ -19,8 +19,7 @@ bool hides_a_secret(const std::string& before, std::string_view value, const std
         return false;
     }
     const bool is_in_path = before.find('/', scheme_end + 3) != std::string::npos;
-    const bool is_password =
-        before.find(':', scheme_end + 3) != std::string::npos && after.find('@') != std::string::npos;
+    const bool is_password = before.find(':', scheme_end + 3) != std::string::npos && after.contains('@');
     return is_password || (is_in_path && value.size() >= shortest_key);
 }
 
@@ -94,7 +93,7 @@ Json escaped(Json document) {
 bool is_secret_key(std::string_view key) {
     constexpr std::array words{"password", "passphrase", "token",    "secret", "headers",
                                "cookies",  "streamid",   "playpath", "_key"};
-    return std::ranges::any_of(words, [&](const char* word) { return key.find(word) != std::string_view::npos; });
+    return std::ranges::any_of(words, [&](const char* word) { return key.contains(word); });
 }
 
 Json without_secrets(Json document) {

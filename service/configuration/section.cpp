@@ -15,7 +15,7 @@ Json Section::read(const Json& object, const std::string& path) const {
     }
     Json result = Json::object();
     for (const auto& item : object.items()) {
-        if (std::ranges::count(names, item.key()) == 0) {
+        if (!std::ranges::contains(names, item.key())) {
             throw UsageError("{}: unknown key; {}", member_path(path, item.key()),
                              names.empty() ? "none is taken here" : suggest(item.key(), names));
         }

@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 using Names = std::vector<std::string_view>;
 
 /// Null if it is not there. Wrong types are left for the configuration's own checks to name.
-const Json& member(const Json& object, const std::string& key) {
+const Json& member(const Json& object, std::string_view key) {
     static const Json nothing;
     return object.is_object() && object.contains(key) ? object[key] : nothing;
 }
@@ -33,7 +33,7 @@ void check_in_folders(const std::string& name, const std::vector<fs::path>& fold
         const fs::path way = real(file).lexically_relative(real(folder));
         return !way.empty() && way != "." && *way.begin() != "..";
     };
-    const bool is_plain = std::count(file.begin(), file.end(), "..") == 0 && name.find('\0') == std::string::npos;
+    const bool is_plain = std::count(file.begin(), file.end(), "..") == 0 && !name.contains('\0');
     if (!is_plain || !std::ranges::any_of(folders, holds_it)) {
         throw UsageError("{}: over HTTP, a file must be in one of the configuration's http.folders", path);
     }
@@ -41,7 +41,7 @@ void check_in_folders(const std::string& name, const std::vector<fs::path>& fold
 
 void check_address(const std::string& url, const Names& schemes, const std::string& path) {
     const bool is_one_word = std::ranges::none_of(url, [](unsigned char letter) { return letter <= ' '; });
-    if (!is_one_word || local_path(url) || std::ranges::count(schemes, url.substr(0, url.find("://"))) == 0) {
+    if (!is_one_word || local_path(url) || !std::ranges::contains(schemes, url.substr(0, url.find("://")))) {
         throw UsageError("{}.url: over HTTP, give an address without spaces that starts with one of {}://", path,
                          fmt::join(schemes, "://, "));
     }
@@ -52,7 +52,7 @@ void check_options(const Json& endpoint, const Names& allowed, const std::string
         throw UsageError("{}.format: this cannot be chosen over HTTP; leave it out", path);
     }
     for (const auto& option : member(endpoint, "options").items()) {
-        if (std::ranges::count(allowed, option.key()) == 0) {
+        if (!std::ranges::contains(allowed, option.key())) {
             throw UsageError("{}: this cannot be set over HTTP; only {} can",
                              member_path(path + ".options", option.key()), fmt::join(allowed, ", "));
         }

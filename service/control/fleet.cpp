@@ -67,7 +67,7 @@ std::map<std::string, int64_t> Fleet::apply(Configuration next) {
         }
     }
 
-    std::erase_if(before.streams, [&](const auto& stream) { return std::ranges::count(after.streams, stream) > 0; });
+    std::erase_if(before.streams, [&](const auto& stream) { return std::ranges::contains(after.streams, stream); });
     std::map<std::string, int64_t> pictures;
     for (auto& [stream, change] : changes) {
         pictures[stream->name()] = stream->commit(std::move(change));

@@ -99,8 +99,7 @@ bool RpcMessage::has_change() const {
     const auto is_change = [](const Json& request) {
         return method_of(request) != nullptr && method_of(request)->kind == Method::Kind::change;
     };
-    return fault_.is_null() &&
-           (message_.is_array() ? std::any_of(message_.begin(), message_.end(), is_change) : is_change(message_));
+    return fault_.is_null() && (message_.is_array() ? std::ranges::any_of(message_, is_change) : is_change(message_));
 }
 
 std::string RpcMessage::answer(const Controlled& controlled, Caller& caller) const {

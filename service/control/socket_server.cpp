@@ -77,7 +77,7 @@ private:
 
 Protocol::endpoint socket_endpoint(const std::string& path) {
     constexpr size_t longest = sizeof(sockaddr_un::sun_path) - 1;
-    if (path.empty() || path.size() > longest || path.find('\0') != std::string::npos) {
+    if (path.empty() || path.size() > longest || path.contains('\0')) {
         throw UsageError("control.socket: a socket's path has from 1 to {} bytes; choose a shorter one", longest);
     }
     return {path};

@@ -134,7 +134,7 @@ void FrameConverter::set_value(const std::string& id, const std::string& name, c
 void FrameConverter::set_picture(const std::string& name, std::shared_ptr<const Bitmap> picture) {
     Pictures pictures = pictures_;
     const std::shared_ptr<const Asset> before = std::exchange(pictures[name], std::move(picture));
-    if (before && std::ranges::count(chain_, before, &Filter::asset) > 0) {
+    if (before && std::ranges::contains(chain_, before, &Filter::asset)) {
         install(to_json(chain_), pictures);
     }
     pictures_ = std::move(pictures);

@@ -16,7 +16,7 @@ locale_t plain_locale() {
 /// Another of the host's threads may have installed a handler of its own meanwhile, which must stay.
 bool is_a_drivers(const struct sigaction& action) {
     Dl_info origin{};
-    if (dladdr(std::bit_cast<void*>(action.sa_handler), &origin) == 0) {
+    if (dladdr(reinterpret_cast<void*>(action.sa_handler), &origin) == 0) {
         return false;
     }
     const std::string_view path = origin.dli_fname;

@@ -2,6 +2,7 @@
 
 #include "service/library/vidweir.h"
 
+#include <climits>
 #include <cstring>
 
 #include "service/library/frame_converter.hpp"
@@ -108,7 +109,7 @@ Rectangle clipped(const vidweir_rectangle& damage, Size frame) {
              inside(int64_t{damage.y} + damage.height, frame.height) - y}};
 }
 
-vidweir_frame* allocate(vidweir_converter* converter, VideoFormat Plan::*side) {
+vidweir_frame* allocate(vidweir_converter* converter, VideoFormat Plan::* side) {
     return attempt_to([&] {
         auto frame = std::make_unique<AllocatedFrame>();
         frame->memory = given(converter, "converter")->pool().separate().frame(converter->plan().*side);

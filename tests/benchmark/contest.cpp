@@ -75,7 +75,7 @@ std::string Venue::raw_input(const Frames& frames) const {
     for (const Frame& frame : frames) {
         for (int plane = 0; plane < pixels.plane_count(); ++plane) {
             for (int y = 0; y < frame.plane_bytes(plane).height; ++y) {
-                raw.write(std::bit_cast<const char*>(frame.planes.at(plane).row(y)), frame.plane_bytes(plane).width);
+                raw.write(reinterpret_cast<const char*>(frame.planes.at(plane).row(y)), frame.plane_bytes(plane).width);
             }
         }
     }
@@ -131,7 +131,7 @@ Contestant ours(const std::shared_ptr<Device>& device, const Frames& frames, Pla
                 return time_round(
                     [&](int64_t count) {
                         cycle_frames(*executor, frames, count);
-                        std::rotate(frames.begin(), frames.begin() + count % count_of(frames), frames.end());
+                        std::ranges::rotate(frames, frames.begin() + count % count_of(frames));
                     },
                     milliseconds);
             }};

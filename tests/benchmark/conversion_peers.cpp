@@ -12,7 +12,7 @@ namespace {
 /// The arguments that libyuv takes for some planes of a frame.
 template <class Number, int... planes>
 auto rows_of(const Frame& frame) {
-    return std::tuple_cat(std::tuple{std::bit_cast<Number*>(frame.planes[planes].data),
+    return std::tuple_cat(std::tuple{reinterpret_cast<Number*>(frame.planes[planes].data),
                                      static_cast<int>(frame.planes[planes].stride / sizeof(Number))}...);
 }
 

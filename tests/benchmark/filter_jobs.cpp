@@ -325,7 +325,7 @@ std::vector<Job> filter_jobs(Setting setting) {
     std::vector<Job> jobs;
     for (const auto& group :
          {geometry_jobs(setting), neighbourhood_jobs(setting), colour_jobs(setting), mark_jobs(setting)}) {
-        jobs.insert(jobs.end(), group.begin(), group.end());
+        jobs.append_range(group);
     }
     return jobs;
 }

@@ -63,9 +63,7 @@ void measure_growth(const Venue& venue) {
     };
     const std::vector<std::pair<std::string, std::function<Cost(int)>>> rows{
         {"a frame of 720p, through `blur,unsharp,adjust`",
-         [&](int times) {
-             return cost_of_job(venue, times == 1 ? usual : Size{4048, 2276}, "blur,unsharp,adjust");
-         }},
+         [&](int times) { return cost_of_job(venue, times == 1 ? usual : Size{4048, 2276}, "blur,unsharp,adjust"); }},
         {"a chain of 6 filters",
          [&](int times) {
              return cost_of_job(

@@ -87,9 +87,7 @@ void measure_changes(const Venue& venue, const Relay& relay) {
     const int64_t dropped = service.stats()["frames_dropped"];
     const auto set_chain = [&](const std::string& chain) {
         return time_per_frame(1,
-                              [&] {
-                                  service.control().call("filters.set", {{"stream", "main"}, {"filters", chain}});
-                              })
+                              [&] { service.control().call("filters.set", {{"stream", "main"}, {"filters", chain}}); })
             .wall_ms;
     };
     const double cold = set_chain("scale=1280:720,unsharp=sigma=2,dilate,adjust=gamma=1.2");

@@ -112,7 +112,8 @@ Groups jobs_for(const Setting& setting) {
 
 void check_coverage(const Venue& venue) {
     std::set<std::string> covered;
-    for (const auto& [group, jobs] : jobs_for({venue, sweep_sizes[0], 10})) {
+    const Setting smallest{venue, sweep_sizes[0], 10};
+    for (const auto& [group, jobs] : jobs_for(smallest)) {
         for (const Job& job : jobs) {
             covered.insert(job.chain.substr(0, job.chain.find_first_of("=,")));
         }

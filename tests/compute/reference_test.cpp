@@ -43,7 +43,7 @@ void check_chain(const std::string& chain, const std::string& from, Size size, c
 
 /// Each size of transform takes seconds to compile, so these filters share one.
 bool uses_fourier(const FilterType& type) {
-    return std::ranges::count(std::array{"spectrum", "frequency", "hologram", "propagate"}, type.name) > 0;
+    return std::ranges::contains(std::array{"spectrum", "frequency", "hologram", "propagate"}, type.name);
 }
 
 /// Every choice of every parameter, with the rest at random.
@@ -127,7 +127,7 @@ TEST_CASE("results that are written past the cache are the same") {
                                    {"yuv420p10le", "rgb48le"}}) {
         GuardedFrame input(untagged_format(pixel_format(from), large_size(random)), random);
         input.fill(random);
-        const auto plan_for = [&, to = to](const Target& target) {
+        const auto plan_for = [&](const Target& target) {
             return make_plan(input.frame().format, {.pixels = &pixel_format(to)}, target);
         };
         Executor usual(test_device(), plan_for({Schedule::strips, 2}));
@@ -280,7 +280,7 @@ TEST_CASE("transforms hold with a margin, at prime sizes and at one pixel, and l
     Random random = seeded("kernel");
     const Json chain{{{"type", "convolve"}, {"kernel", random_weights({34, 27}, random)}}};
     const VideoFormat input = random_format(pixel_format("yuv420p"), {30, 18}, random);
-    CHECK(make_plan(input, {read_chain(chain)}, {}).source.find("multiply_fields(") != std::string::npos);
+    CHECK(make_plan(input, {read_chain(chain)}, {}).source.contains("multiply_fields("));
     check_against_reference({input, {read_chain(chain)}}, random);
 }
 

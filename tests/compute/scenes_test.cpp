@@ -35,7 +35,7 @@ void watch(const std::string& chain, const std::vector<reference::Plane>& frames
         for (size_t index = 0; index < frames.size(); ++index) {
             const Frame input = test_device()->pool().frame(format);
             const auto word = [](const Frame& frame, int x, int y) {
-                return std::bit_cast<uint16_t*>(frame.planes[0].row(y)) + x;
+                return reinterpret_cast<uint16_t*>(frame.planes[0].row(y)) + x;
             };
             static_cast<void>(frames[index].make(
                 [&](int x, int y) { return *word(input, x, y) = std::lround(65535 * frames[index].at(x, y)); }));
@@ -70,7 +70,7 @@ TEST_CASE("a moving spot is followed to a tenth of a pixel, even one code above 
     std::vector<reference::Plane> frames;
     for (size_t frame = 0; frame < 6; ++frame) {
         const auto [cx, cy] = centre(frame);
-        frames.push_back(scene({411, 300}, [&, cx = cx, cy = cy](int x, int y) {
+        frames.push_back(scene({411, 300}, [&](int x, int y) {
             return (30000 + (frame < 5 && std::hypot(x - cx, y - cy) < 9.5 ? 1 : 0)) / 65535.0;
         }));
     }
@@ -137,6 +137,7 @@ TEST_CASE("a noisy elliptical pupil with a glint is found to a pixel") {
     std::normal_distribution noise(0.0, 8 / 255.0);
     const auto angle = [](size_t frame) { return 25.0 + 55 * static_cast<double>(frame); };
     std::vector<reference::Plane> frames;
+    frames.reserve(3);
     for (size_t frame = 0; frame < 3; ++frame) {
         frames.push_back(scene({320, 240}, [&](int x, int y) {
             const auto at =

@@ -26,7 +26,7 @@ bool passes(const std::function<void()>& action, std::string_view naming = {}) {
         return true;
     } catch (const UsageError& refusal) {
         const std::string_view reason = refusal.what();
-        insist(!reason.empty() && reason.find(naming) != std::string_view::npos, "a refusal does not name its cause");
+        insist(!reason.empty() && reason.contains(naming), "a refusal does not name its cause");
         return false;
     }
 }
@@ -213,7 +213,7 @@ std::vector<std::string> parser_words() {
         words.push_back("," + type.name + "=");
         for (const Parameter& parameter : type.parameters) {
             words.push_back(":" + parameter.name + "=");
-            words.insert(words.end(), parameter.choices.begin(), parameter.choices.end());
+            words.append_range(parameter.choices);
         }
     }
     return words;

@@ -17,9 +17,9 @@ static int invert_frames(vidweir_converter* converter, const vidweir_frame* inpu
 }
 
 static void* work(void* has_failed) {
-    vidweir_converter* converter = vidweir_open("gray", 640, 480, "gray", 640, 480, "blur,invert", NULL);
-    vidweir_frame* input = converter ? vidweir_allocate_input(converter) : NULL;
-    vidweir_frame* output = input ? vidweir_allocate_output(converter) : NULL;
+    vidweir_converter* converter = vidweir_open("gray", 640, 480, "gray", 640, 480, "blur,invert", nullptr);
+    vidweir_frame* input = converter ? vidweir_allocate_input(converter) : nullptr;
+    vidweir_frame* output = input ? vidweir_allocate_output(converter) : nullptr;
     if (!output || invert_frames(converter, input, output) != 0) {
         (void)fprintf(stderr, "a thread failed: %s\n", vidweir_error());
         *(int*)has_failed = 1;
@@ -27,19 +27,19 @@ static void* work(void* has_failed) {
     vidweir_free_frame(output);
     vidweir_free_frame(input);
     vidweir_close(converter);
-    return NULL;
+    return nullptr;
 }
 
-int main(void) {
-    enum { count = 4 };
+int main() {
+    constexpr int count = 4;
     pthread_t threads[count];
     int has_failed[count] = {0};
     int status = 0;
     for (int index = 0; index < count; ++index) {
-        pthread_create(&threads[index], NULL, work, &has_failed[index]);
+        pthread_create(&threads[index], nullptr, work, &has_failed[index]);
     }
     for (int index = 0; index < count; ++index) {
-        pthread_join(threads[index], NULL);
+        pthread_join(threads[index], nullptr);
         status |= has_failed[index];
     }
     return status;

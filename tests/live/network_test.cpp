@@ -166,7 +166,7 @@ TEST_CASE("a password with any signs in it works, and no secret shows in a log o
     process.signal(SIGTERM);
     const Outcome outcome = process.wait();
     CHECK(outcome.status == 0);
-    CHECK(replies.find("sent no video for 0.5 s") != std::string::npos);
+    CHECK(replies.contains("sent no video for 0.5 s"));
     CHECK_MESSAGE((replies + outcome.errors).find("s3c") == std::string::npos, replies, outcome.errors);
 }
 

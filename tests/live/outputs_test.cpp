@@ -115,14 +115,14 @@ TEST_CASE("a stalled, dead or full output drops only its own frames, and does no
         "mkfifo fifo.ts");
     service.await_more("/outputs/1/frames_dropped", 1);
     CHECK(service.stats()["outputs"][2]["state"] == "reconnecting");
-    CHECK(service.stats()["outputs"][3]["error"].get<std::string>().find("free some space") != std::string::npos);
+    CHECK(service.stats()["outputs"][3]["error"].get<std::string>().contains("free some space"));
     output_of(folder,
               fmt::format("ffmpeg -v error -analyzeduration 100000 -i 'tcp://127.0.0.1:{}?listen' -frames:v 5 got.mkv",
                           dead));
     const json stats = service.stats();
     const Outcome outcome = service.stop();
     CHECK(outcome.status == 0);
-    CHECK(outcome.errors.find("stuck") == std::string::npos);
+    CHECK(!outcome.errors.contains("stuck"));
     CHECK(stats["outputs"][0]["frames_dropped"] == 0);
     CHECK(frames_in(folder, "good.mkv") >= stats["frames_out"]);
 }

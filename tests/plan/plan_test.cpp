@@ -44,7 +44,7 @@ TEST_CASE("planes that a chain leaves alone get no kernel") {
 Numbers data_of(const Plan& plan) {
     Numbers data = plan.table;
     for (const Table& table : plan.tables) {
-        data.insert(data.end(), table.content()->begin(), table.content()->end());
+        data.append_range(*table.content());
     }
     return data;
 }
@@ -108,7 +108,7 @@ TEST_CASE("sigma compiles nothing within a band, and neither does the frame's si
 }
 
 TEST_CASE("fixed point is used only where its error is provably small") {
-    const auto is_fixed = [](const Plan& plan) { return plan.source.find("#define LANES 32") != std::string::npos; };
+    const auto is_fixed = [](const Plan& plan) { return plan.source.contains("#define LANES 32"); };
     const VideoFormat input = untagged_format(pixel_format("yuv420p"), {640, 480});
     CHECK(is_fixed(make_plan(input, {.pixels = &pixel_format("bgra")}, cpu)));
     CHECK(!is_fixed(make_plan(input, {.pixels = &pixel_format("rgb48le")}, cpu)));

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "tests/reference/conversion.hpp"
 #include "tests/reference/tools.hpp"
@@ -108,7 +109,7 @@ void chromakey(Image& image, const Values& values) {
     const Triple key = yuv.own_form_of(colour_of(values["color"]));
     const Plane alpha = yuv.colours[1].make([&](int x, int y) {
         const double distance =
-            std::hypot(yuv.colours[1].at(x, y) - key[1], yuv.colours[2].at(x, y) - key[2]) / std::sqrt(2);
+            std::hypot(yuv.colours[1].at(x, y) - key[1], yuv.colours[2].at(x, y) - key[2]) / std::numbers::sqrt2;
         return std::clamp((distance - values["similarity"].get<double>()) / values["blend"].get<double>(), 0.0, 1.0);
     });
     image.alpha = image.colours[0].make(

@@ -76,7 +76,7 @@ void Relay::start() {
     }
     folder_.write("settings.yml", settings.dump(2));
     process_.emplace(folder_, "exec " + enter_ + " mediamtx settings.yml >&2");
-    wait_until([&] { return process_->errors_so_far().find("[SRT]") != std::string::npos; });
+    wait_until([&] { return process_->errors_so_far().contains("[SRT]"); });
 }
 
 std::string Relay::rtsp(const std::string& path) const {

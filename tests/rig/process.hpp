@@ -28,7 +28,7 @@ private:
 };
 
 inline bool has(const std::string& text, const std::string& part) {
-    return text.find(part) != std::string::npos;
+    return text.contains(part);
 }
 
 struct Outcome {

@@ -39,7 +39,7 @@ Control::Control(const Folder& folder) : socket_(::socket(AF_UNIX, SOCK_STREAM |
 }
 
 json Control::next_message() {
-    while (input_.find('\n') == std::string::npos) {
+    while (!input_.contains('\n')) {
         const std::string more = socket_.receive();
         if (more.empty()) {
             throw std::runtime_error("the service closed the control socket, or hangs");
@@ -69,8 +69,8 @@ Service::Service(const Folder& folder, const std::string& configuration, const s
                  const std::string& arguments) {
     folder.write("config.json", configuration);
     process_.emplace(folder, setup + "; exec vidweir serve config.json " + arguments);
-    wait_until([&] { return process_->errors_so_far().find('\n') != std::string::npos; });
-    if (process_->errors_so_far().find("the control socket is") == std::string::npos) {
+    wait_until([&] { return process_->errors_so_far().contains('\n'); });
+    if (!process_->errors_so_far().contains("the control socket is")) {
         throw std::runtime_error(process_->errors_so_far());
     }
     control_.emplace(folder);

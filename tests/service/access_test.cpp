@@ -81,7 +81,7 @@ TEST_CASE("without a token, other sites' pages and names are refused") {
 
 TEST_CASE("with a token only the probes and the console are open, and the view token only watches") {
     const Folder folder;
-    Service service(folder, guarded, secrets);
+    const Service service(folder, guarded, secrets);
     for (const char* path : {"", "main.js", "healthz"}) {
         CHECK(fetch(service.url(path)).status == 200);
     }

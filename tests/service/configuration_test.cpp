@@ -49,7 +49,7 @@ TEST_CASE("a mistake in a configuration is named by its path") {
     CHECK(mistake_in(R"({"streams": {"../x": {}}})").starts_with("streams.../x: this name is not allowed"));
     CHECK(mistake_in(R"({"version": 2})").starts_with("version: 2 is not allowed"));
     CHECK(mistake_in("[]").starts_with("the top level: give an object"));
-    CHECK(mistake_in("{\n\"a\": 1,\n}").find("line 3") != std::string::npos);
+    CHECK(mistake_in("{\n\"a\": 1,\n}").contains("line 3"));
 }
 
 TEST_CASE("variables are read from the environment, and passwords need no escapes") {

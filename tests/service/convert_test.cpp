@@ -104,7 +104,7 @@ TEST_CASE("linear light is encoded as sRGB, and floats that are no numbers do no
     const std::array<float, 5> light{0.18F, 1000, -1, NAN, INFINITY};
     std::string planes;
     for (int plane = 0; plane < 3; ++plane) {
-        planes.append(std::bit_cast<const char*>(light.data()), sizeof light);
+        planes.append(reinterpret_cast<const char*>(light.data()), sizeof light);
     }
     folder.write("in.raw", planes);
     output_of(folder,
@@ -135,7 +135,7 @@ TEST_CASE("a change of size or a jump of the clock in mid-stream leaves the outp
 TEST_CASE("a rare format goes through libswscale, and explain says so") {
     const Folder folder;
     make_clip(folder, "in.nut", "-c:v rawvideo -pix_fmt yuv411p");
-    CHECK(output_of(folder, "vidweir explain in.nut").find("made from yuv411p by libswscale") != std::string::npos);
+    CHECK(output_of(folder, "vidweir explain in.nut").contains("made from yuv411p by libswscale"));
     output_of(folder, "vidweir convert in.nut out.y4m --pix-fmt yuv411p");
     const auto luma_of = [&](const char* file) {
         return output_of(folder, fmt::format("ffmpeg -v error -i {} -vf extractplanes=y -f md5 -", file));
@@ -163,7 +163,7 @@ TEST_CASE("a progress bar is drawn on a terminal only") {
     const Folder folder;
     const std::string command =
         "vidweir convert color=s=64x64:r=20,realtime /dev/null --input-format lavfi --frames 20";
-    CHECK(output_of(folder, fmt::format("script -qec '{}' /dev/null", command)).find("[#") != std::string::npos);
+    CHECK(output_of(folder, fmt::format("script -qec '{}' /dev/null", command)).contains("[#"));
     CHECK(run(folder, command).errors.find('\r') == std::string::npos);
 }
 
@@ -173,7 +173,7 @@ TEST_CASE("filters, devices, explain and bench describe themselves") {
     const auto json_of = [&](const std::string& command) { return nlohmann::json::parse(output_of(folder, command)); };
     CHECK(json_of("vidweir filters --json")[0]["name"] == "scale");
     CHECK(json_of("vidweir filters blur --json")["parameters"][0]["maximum"] == 500);
-    CHECK(output_of(folder, "vidweir filters sobel").find("a number from 0 to 100; default 1") != std::string::npos);
+    CHECK(output_of(folder, "vidweir filters sobel").contains("a number from 0 to 100; default 1"));
     const nlohmann::json timing = json_of("vidweir bench in.mp4 --filters blur --frames 16 --device 0 --json");
     CHECK(timing["device"] == json_of("vidweir devices --json")[0]["name"]);
     CHECK((timing["ms_per_frame"].is_number() && timing["cpu_ms_per_frame"].is_number() && timing["frames"] == 16));

@@ -18,7 +18,7 @@ void check_refused(const Folder& folder, const std::string& command, int status,
     INFO(command, " said ", outcome.errors);
     CHECK(outcome.status == status);
     CHECK(std::ranges::count(outcome.errors, '\n') == 1);
-    CHECK(outcome.errors.find(words) != std::string::npos);
+    CHECK(outcome.errors.contains(words));
     CHECK(output_of(folder, survey) == before);
 }
 

@@ -32,7 +32,7 @@ TEST_CASE("a job or a file past a limit is refused with little time and memory")
     folder.write("vast.pgm", "P5 16385 16000 255\n" + std::string(1000, 'x'));
     folder.write("side.cube", "LUT_3D_SIZE 1000\n");
     folder.write("deep.json", repeated("[", 1'000'000));
-    nlohmann::json outputs{
+    const nlohmann::json outputs{
         {"streams",
          {{"a", {{"input", {{"url", "test:"}}}, {"outputs", std::vector(33, nlohmann::json{{"url", "a.mp4"}})}}}}}};
     folder.write("outputs.json", outputs.dump());

@@ -294,7 +294,7 @@ private:
                 folder_,
                 "ffprobe -v error -select_streams v -count_frames -show_entries stream=nb_read_frames -of csv=p=0 " +
                     entry.path().string());
-            demand(played.status == 0 && std::atoi(played.output.c_str()) > 0,
+            demand(played.status == 0 && std::strtol(played.output.c_str(), nullptr, 10) > 0,
                    fmt::format("{} ({} bytes) does not play: {}", entry.path().filename().string(), entry.file_size(),
                                played.errors));
             ++files;

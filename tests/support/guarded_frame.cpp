@@ -103,7 +103,7 @@ bool GuardedFrame::guards_are_intact() const {
 std::vector<reference::Plane> GuardedFrame::read() const {
     const AVPixFmtDescriptor& descriptor = descriptor_of(frame_);
     std::vector<reference::Plane> planes;
-    for (int index = 0; index < descriptor.nb_components; ++index) {
+    for (int index = 0; std::cmp_less(index, descriptor.nb_components); ++index) {
         const AVComponentDescriptor& component = descriptor.comp[index];
         const Size size = component_size(frame_, index);
         planes.push_back(reference::Plane{}.make(size.width, size.height, [&](int x, int y) -> double {
@@ -120,7 +120,7 @@ std::vector<reference::Plane> GuardedFrame::read() const {
 
 void GuardedFrame::fill(Random& random) {
     const AVPixFmtDescriptor& descriptor = descriptor_of(frame_);
-    for (int index = 0; index < descriptor.nb_components; ++index) {
+    for (int index = 0; std::cmp_less(index, descriptor.nb_components); ++index) {
         const AVComponentDescriptor& component = descriptor.comp[index];
         const auto random_code = [&]() -> uint32_t {
             if ((descriptor.flags & AV_PIX_FMT_FLAG_FLOAT) != 0) {

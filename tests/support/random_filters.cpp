@@ -23,8 +23,7 @@ std::string reference_file(const std::string& name) {
         std::string logo = fmt::format("P7\nWIDTH {0}\nHEIGHT {0}\nDEPTH 4\nMAXVAL 255\nTUPLTYPE RGB_ALPHA\nENDHDR\n",
                                        reference::logo_side);
         for (int at = 0; at < reference::logo_side * reference::logo_side; ++at) {
-            std::ranges::copy(reference::logo_pixel(at % reference::logo_side, at / reference::logo_side),
-                              std::back_inserter(logo));
+            logo.append_range(reference::logo_pixel(at % reference::logo_side, at / reference::logo_side));
         }
         folder.write("logo.pam", logo);
         constexpr int side = reference::cube_side;
@@ -95,18 +94,12 @@ Json particular_values(const std::string& type, Size size, Random& random) {
     const auto length = [&] { return between(random, 1, heads ? 6 : 11); };
     const std::map<std::string, std::function<Json()>> makers{
         {"perspective", [&] { return random_corners(size, random); }},
-        {"rotate",
-         [&] {
-             return heads ? Json{{"degrees", 90 * between(random, -4, 4)}} : Json::object();
-         }},
+        {"rotate", [&] { return heads ? Json{{"degrees", 90 * between(random, -4, 4)}} : Json::object(); }},
         {"lens",
          [&] {
              return heads ? Json{{"k1", 0}, {"k2", 0}} : Json{{"fov", nullptr}, {"pan", 0}, {"tilt", 0}, {"zoom", 1}};
          }},
-        {"pixelate",
-         [&] {
-             return Json{{"size", between(random, 1, 24)}};
-         }},
+        {"pixelate", [&] { return Json{{"size", between(random, 1, 24)}}; }},
         {"convolve",
          [&] {
              return between(random, 0, 2) > 0 ? Json{{"kernel", random_weights({length(), length()}, random)}}
@@ -119,34 +112,14 @@ Json particular_values(const std::string& type, Size size, Random& random) {
                          {"high", uniform(random, 0.055, 0.07)}, {"order", between(random, 1, 4)},
                          {"u", uniform(random, -0.3, 0.3)},      {"v", uniform(random, -0.3, 0.3)}};
          }},
-        {"propagate",
-         [&] {
-             return Json{{"distance", uniform(random, -4, 4)}, {"wavelength", 0.5}, {"pitch", 2}};
-         }},
-        {"motion",
-         [] {
-             return Json{{"x", 0}, {"y", 0}};
-         }},
-        {"radial_symmetry",
-         [&] {
-             return Json{{"radii", {1, between(random, 2, 4)}}, {"alpha", heads ? 2 : 1.5}};
-         }},
+        {"propagate", [&] { return Json{{"distance", uniform(random, -4, 4)}, {"wavelength", 0.5}, {"pitch", 2}}; }},
+        {"motion", [] { return Json{{"x", 0}, {"y", 0}}; }},
+        {"radial_symmetry", [&] { return Json{{"radii", {1, between(random, 2, 4)}}, {"alpha", heads ? 2 : 1.5}}; }},
         {"disparity",
-         [&] {
-             return Json{{"range", between(random, 1, 20)}, {"window", 2 * between(random, 1, 3) + 1}};
-         }},
-        {"text",
-         [] {
-             return Json{{"text", "Hi"}, {"anchor", "top-left"}};
-         }},
-        {"overlay",
-         [] {
-             return Json{{"file", reference_file("logo.pam")}};
-         }},
-        {"lut",
-         [] {
-             return Json{{"file", reference_file("table.cube")}};
-         }},
+         [&] { return Json{{"range", between(random, 1, 20)}, {"window", 2 * between(random, 1, 3) + 1}}; }},
+        {"text", [] { return Json{{"text", "Hi"}, {"anchor", "top-left"}}; }},
+        {"overlay", [] { return Json{{"file", reference_file("logo.pam")}}; }},
+        {"lut", [] { return Json{{"file", reference_file("table.cube")}}; }},
         {"custom",
          [&] {
              return Json{
@@ -164,7 +137,7 @@ Json particular_values(const std::string& type, Size size, Random& random) {
 Json random_weights(Size size, Random& random) {
     Json rows(size.height, Json(size.width, 0));
     for (Json& row : rows) {
-        std::generate(row.begin(), row.end(), [&] { return uniform(random, -1, 3) / (size.width * size.height); });
+        std::ranges::generate(row, [&] { return uniform(random, -1, 3) / (size.width * size.height); });
     }
     return rows;
 }
