@@ -25,10 +25,16 @@ file(GLOB sources CONFIGURE_DEPENDS soak/*.cpp)
 add_executable(vidweir_soak ${sources})
 target_link_libraries(vidweir_soak PRIVATE vidweir_rig)
 
-file(GLOB sources CONFIGURE_DEPENDS main.cpp reference/*.cpp support/*.cpp */*_test.cpp)
+# It is none of the product, and under a sanitizer it would take most of the tests' time.
+file(GLOB sources CONFIGURE_DEPENDS reference/*.cpp)
+add_library(vidweir_reference STATIC ${sources})
+target_link_libraries(vidweir_reference PRIVATE nlohmann_json::nlohmann_json PkgConfig::FFmpeg)
+target_compile_options(vidweir_reference PRIVATE -O1 -fno-sanitize=all)
+
+file(GLOB sources CONFIGURE_DEPENDS main.cpp support/*.cpp */*_test.cpp)
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_executable(vidweir_tests ${sources})
-target_link_libraries(vidweir_tests PRIVATE vidweir_parsers libvidweir doctest::doctest PkgConfig::FFmpeg)
+target_link_libraries(vidweir_tests PRIVATE vidweir_parsers libvidweir vidweir_reference doctest::doctest PkgConfig::FFmpeg)
 add_dependencies(vidweir_tests faulty_opencl vidweir_soak)
 
 include(doctest)

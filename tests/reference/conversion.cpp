@@ -80,18 +80,24 @@ std::map<int, double> taps_for(double position, int step, int from_step, double 
 }
 
 Plane regrid(const Plane& from, const Plane& grid, const Image& image, bool nearest) {
-    return grid.make(
-        samples_for(image.width(), grid.step_x), samples_for(image.height(), grid.step_y), [&](int x, int y) {
-            double sum = 0;
-            for (const auto& [row, down] :
-                 taps_for(y * grid.step_y + grid.site_y, grid.step_y, from.step_y, from.site_y, nearest)) {
-                for (const auto& [column, across] :
-                     taps_for(x * grid.step_x + grid.site_x, grid.step_x, from.step_x, from.site_x, nearest)) {
-                    sum += down * across * from.at(column, row);
-                }
+    const auto along = [&](int pixels, int Plane::* step, double Plane::* site) {
+        std::vector<std::map<int, double>> taps(samples_for(pixels, grid.*step));
+        for (int index = 0; auto& own : taps) {
+            own = taps_for(index++ * grid.*step + grid.*site, grid.*step, from.*step, from.*site, nearest);
+        }
+        return taps;
+    };
+    const auto columns = along(image.width(), &Plane::step_x, &Plane::site_x);
+    const auto rows = along(image.height(), &Plane::step_y, &Plane::site_y);
+    return grid.make(static_cast<int>(columns.size()), static_cast<int>(rows.size()), [&](int x, int y) {
+        double sum = 0;
+        for (const auto& [row, down] : rows[y]) {
+            for (const auto& [column, across] : columns[x]) {
+                sum += down * across * from.at(column, row);
             }
-            return sum;
-        });
+        }
+        return sum;
+    });
 }
 
 std::vector<Plane> map_colours(const std::vector<Plane>& planes, const std::function<Triple(Triple)>& change) {
