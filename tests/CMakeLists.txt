@@ -25,11 +25,12 @@ file(GLOB sources CONFIGURE_DEPENDS soak/*.cpp)
 add_executable(vidweir_soak ${sources})
 target_link_libraries(vidweir_soak PRIVATE vidweir_rig)
 
-# It is none of the product, and under a sanitizer it would take most of the tests' time.
+# It is none of the product, and is slow under a sanitizer. As a library apart, it lends the product no unchecked template.
 file(GLOB sources CONFIGURE_DEPENDS reference/*.cpp)
-add_library(vidweir_reference STATIC ${sources})
+add_library(vidweir_reference SHARED ${sources})
 target_link_libraries(vidweir_reference PRIVATE nlohmann_json::nlohmann_json PkgConfig::FFmpeg)
-target_compile_options(vidweir_reference PRIVATE -O1 -fno-sanitize=all)
+target_compile_options(vidweir_reference PRIVATE -O1 -fno-sanitize=all -fno-semantic-interposition)
+target_link_options(vidweir_reference PRIVATE LINKER:-Bsymbolic-functions)
 
 file(GLOB sources CONFIGURE_DEPENDS main.cpp support/*.cpp */*_test.cpp)
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
