@@ -30,9 +30,11 @@ include_directories(${PROJECT_SOURCE_DIR})
 if(VIDWEIR_SANITIZE)
     set(CMAKE_CXX_FLAGS_RELEASE "-Og -g1")
     add_compile_options(-fsanitize=${VIDWEIR_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
-    # These three, and checks that are inlined, would double the time to compile. A null pointer crashes anyway.
-    add_compile_options(-fno-sanitize=null,alignment,vptr
-                        "$<$<CXX_COMPILER_ID:GNU>:-Wno-tsan;--param=asan-instrumentation-with-call-threshold=0>")
+    # These checks, and inlining the others, would double the time to compile. A null pointer crashes anyway.
+    add_compile_options(-fno-sanitize=null,alignment,vptr)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+        add_compile_options(--param=asan-use-after-return=0 --param=asan-instrumentation-with-call-threshold=0 -Wno-tsan)
+    endif()
     add_link_options(-fsanitize=${VIDWEIR_SANITIZE})
     add_compile_definitions(_GLIBCXX_ASSERTIONS)
     add_library(sanitizer_defaults OBJECT tests/faults/sanitizer_defaults.cpp)

@@ -144,7 +144,7 @@ std::vector<const PixelFormat*> testable_formats() {
 
 std::vector<Target> test_targets(Random& random) {
     const Target strips{Schedule::strips, between(random, 1, 16)};
-    if (test_device()->works_in_place() && between(random, 0, 3) > 0) {
+    if (test_device()->works_in_place() && between(random, 0, 7) > 0) {
         return {strips};
     }
     return test_device()->works_in_place() || is_interpreted() ? std::vector{Target{}, strips} : std::vector{Target{}};

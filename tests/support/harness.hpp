@@ -12,7 +12,7 @@ const std::shared_ptr<Device>& test_device();
 std::vector<const PixelFormat*> testable_formats();
 
 /// The grid for a GPU, and both schedules for Oclgrind. PoCL gets strips, and as it is slow to compile a grid, that for
-/// one trial in four.
+/// one trial in eight.
 std::vector<Target> test_targets(Random& random);
 
 /// With a random matrix, range and siting.
