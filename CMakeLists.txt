@@ -13,7 +13,7 @@ if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 option(CMAKE_UNITY_BUILD "Compile a folder's files together, so that its headers are read once" ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 24)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -101,7 +101,7 @@ vidweir_library(pipeline/stream PUBLIC vidweir_compute vidweir_media PRIVATE spd
 vidweir_library(pipeline/live PUBLIC vidweir_stream PkgConfig::Prometheus PRIVATE spdlog::spdlog)
 vidweir_library(service PUBLIC vidweir_live spdlog::spdlog PRIVATE vidweir_console CLI11::CLI11)
 # GCC guesses wrongly at the targets of Boost's virtual calls, and then warns of its own guesses.
-target_compile_options(vidweir_service PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-devirtualize-speculatively>)
+target_compile_options(vidweir_service PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>)
 target_compile_definitions(vidweir_service PRIVATE VIDWEIR_VERSION="${PROJECT_VERSION}")
 
 add_executable(vidweir service/main.cpp)
@@ -110,6 +110,18 @@ install(TARGETS vidweir)
 
 add_subdirectory(service/library)
 add_subdirectory(docker/debian)
+
+target_precompile_headers(vidweir_support PRIVATE <algorithm> <chrono> <filesystem> <functional> <future> <map> <ranges>
+                          <regex> <set> <nlohmann/json.hpp>)
+function(vidweir_reuse_headers)
+    foreach(target IN LISTS ARGN)
+        target_precompile_headers(${target} REUSE_FROM vidweir_support)
+        # As they were compiled, also in a program.
+        target_compile_options(${target} PRIVATE -fPIC)
+    endforeach()
+endfunction()
+vidweir_reuse_headers(vidweir_filters vidweir_plan vidweir_compute vidweir_media vidweir_stream vidweir_live
+                      vidweir_service vidweir libvidweir)
 
 if(VIDWEIR_TESTS)
     enable_testing()

@@ -38,6 +38,11 @@ add_executable(vidweir_tests ${sources})
 target_link_libraries(vidweir_tests PRIVATE vidweir_parsers libvidweir vidweir_reference doctest::doctest PkgConfig::FFmpeg)
 add_dependencies(vidweir_tests faulty_opencl vidweir_soak)
 
+# Other builds optimise these less than the headers.
+if(VIDWEIR_SANITIZE)
+    vidweir_reuse_headers(vidweir_rig vidweir_parsers vidweir_soak vidweir_tests)
+endif()
+
 include(doctest)
 set(properties TIMEOUT 900 ENVIRONMENT VIDWEIR_CACHE=${PROJECT_BINARY_DIR}/kernel-cache SKIP_REGULAR_EXPRESSION SKIPPED
                FAIL_REGULAR_EXPRESSION "test cases: +0 ")

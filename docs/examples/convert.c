@@ -24,11 +24,11 @@ static int show_window(vidweir_converter* converter, const vidweir_frame* screen
     return 0;
 }
 
-int main(void) {
-    const char* options[] = {"matrix=bt709", "scale=area", NULL};
-    vidweir_converter* converter = vidweir_open("bgr0", 1920, 1080, "nv12", 1280, 720, NULL, options);
-    vidweir_frame* screen = converter ? vidweir_allocate_input(converter) : NULL;
-    vidweir_frame* video = screen ? vidweir_allocate_output(converter) : NULL;
+int main() {
+    const char* options[] = {"matrix=bt709", "scale=area", nullptr};
+    vidweir_converter* converter = vidweir_open("bgr0", 1920, 1080, "nv12", 1280, 720, nullptr, options);
+    vidweir_frame* screen = converter ? vidweir_allocate_input(converter) : nullptr;
+    vidweir_frame* video = screen ? vidweir_allocate_output(converter) : nullptr;
     const int has_failed = !video || show_window(converter, screen, video) != 0;
     if (has_failed) {
         (void)fprintf(stderr, "%s\n", vidweir_error());

@@ -8,14 +8,14 @@ namespace {
 constexpr std::string_view wavelets_file = "filters/wavelets.cl";
 
 /// Bit 0 says that a band is the difference across, and bit 1 that it is the difference down.
-enum Band : uint8_t { ll, lh, hl, hh, all };
+enum Subband : uint8_t { ll, lh, hl, hh, all };
 
 /// Samples in memory, at one level of the pyramid.
 struct Level {
     explicit Level(const Signal& signal) : graph(signal.graph()), size(signal.size()), stored(in_memory(signal)) {}
 
     /// In samples, with `zero` added to details. For `all`, the four lie side by side at the level's own size.
-    [[nodiscard]] Signal band(Band which, double zero) const {
+    [[nodiscard]] Signal band(Subband which, double zero) const {
         const Signal grid(graph, which == all ? size : Size{divide_up(size.width, 2), divide_up(size.height, 2)}, 0);
         return call({wavelets_file, which == all ? "haar_bands" : "haar_band"}, grid,
                     {grid.live(zero), grid.constant(which)}, {{stored.sheet}});
@@ -27,7 +27,7 @@ struct Level {
     Stored stored;
 };
 
-Signal decomposed(const Level& level, int levels, Band which, double zero) {
+Signal decomposed(const Level& level, int levels, Subband which, double zero) {
     if (levels > 1 && which != all) {
         return decomposed(level.coarser(), levels - 1, which, zero);
     }
@@ -43,7 +43,7 @@ Signal decomposed(const Level& level, int levels, Band which, double zero) {
 
 void haar(Picture& picture, const Filter& filter) {
     const std::array<std::string, 5> names{"ll", "lh", "hl", "hh", "all"};
-    const auto which = static_cast<Band>(std::ranges::find(names, filter.text("band")) - names.begin());
+    const auto which = static_cast<Subband>(std::ranges::find(names, filter.text("band")) - names.begin());
     const Size before = picture.size();
     for (size_t index = 0; index < picture.colours.size(); ++index) {
         Signal& signal = picture.colours[index].signal;
@@ -59,7 +59,7 @@ void haar(Picture& picture, const Filter& filter) {
 /// In samples.
 Signal shrunk(const Level& level, int levels, double threshold) {
     const Signal mean = levels > 1 ? shrunk(level.coarser(), levels - 1, threshold).across_passes() : level.band(ll, 0);
-    const auto detail = [&](Band which) {
+    const auto detail = [&](Subband which) {
         const Signal band = level.band(which, 0);
         return call({wavelets_file, "soft_threshold"}, {band, band.live(threshold / level.stored.gain)});
     };

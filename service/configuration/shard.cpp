@@ -53,7 +53,9 @@ std::vector<Json> Shard::shares_of(const Json& document, int count) {
     const Json streams = has_streams ? std::exchange(common["streams"], Json::object()) : Json::object();
     std::vector<Json> shares(count, common);
     for (const auto& stream : streams.items()) {
-        shares[Shard{0, count}.owner_of(stream.key())]["streams"][stream.key()] = stream.value();
+        // The names differ, so the share need not be searched for each.
+        Json& share = shares[Shard{0, count}.owner_of(stream.key())]["streams"];
+        share.get_ref<Json::object_t&>().emplace_back(stream.key(), stream.value());
     }
     return shares;
 }

@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "pipeline/filters/catalogue.hpp"
+#include "pipeline/filters/json_text.hpp"
 #include "pipeline/support/error.hpp"
 
 namespace vidweir {
@@ -26,6 +27,13 @@ TEST_CASE("chain text takes names, positions, quotes and spaces") {
         CHECK(read_chain(same) == named);
     }
     CHECK(read_chain("").empty());
+}
+
+TEST_CASE("JSON is read as its library reads it, with keys in their order") {
+    for (const char* text : {"7", "null", "[]", "{}", R"([[],{},[[1,2.5],"a"],null,{"z":{"y":[{}]},"a":true}])",
+                             R"({"b":1,"a":{"b":2,"":[]},"c":[{"b":3},{"b":4}],"d":null})"}) {
+        CHECK(parse_json(text).dump() == text);
+    }
 }
 
 TEST_CASE("ids and defaults are filled in, and the result reads back the same") {

@@ -23,11 +23,12 @@ TEST_CASE("the manual's examples run against the installed library, which shows 
     const std::string setup = install_into(folder);
     const auto printed_by = [&](const std::string& command) { return output_of(folder, setup + command + " 2>&1"); };
 
-    CHECK(printed_by("cc -std=c99 -Wall -Wextra -Wpedantic -Werror \"$source/docs/examples/convert.c\" "
+    CHECK(printed_by("cc -std=c99 -Wall -Wpedantic -Werror -fsyntax-only prefix/include/vidweir.h") == "");
+    CHECK(printed_by("cc -std=c23 -Wall -Wextra -Wpedantic -Werror \"$source/docs/examples/convert.c\" "
                      "$(pkg-config --cflags --libs vidweir) && ./a.out") == "desktop 16, window 235");
     CHECK(printed_by("python3 \"$source/docs/examples/convert.py\"") == "black inverts to 235, 128, 128");
 
-    folder.write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.20)
+    folder.write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 4.4)
         project(user C)
         find_package(vidweir 0.1 REQUIRED)
         add_executable(user $ENV{source}/docs/examples/convert.c)
