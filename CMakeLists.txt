@@ -114,6 +114,9 @@ add_subdirectory(docker/debian)
 target_precompile_headers(vidweir_support PRIVATE <algorithm> <chrono> <filesystem> <functional> <future> <map> <ranges>
                           <regex> <set> <nlohmann/json.hpp>)
 function(vidweir_reuse_headers)
+    if(CMAKE_DISABLE_PRECOMPILE_HEADERS)
+        return()
+    endif()
     foreach(target IN LISTS ARGN)
         target_precompile_headers(${target} REUSE_FROM vidweir_support)
         # As they were compiled, also in a program.
