@@ -10,6 +10,18 @@ INLINE Lanes add_weighed(Lanes sum, Lanes value, float weight) {
     return value * weight + sum;
 }
 
+// The steps of a symmetric convolution.
+INLINE Lanes weigh_centre_tap(Lanes value, Lanes weight) {
+    return value * weight;
+}
+INLINE Lanes add_tap_pair(Lanes sum, Lanes before, Lanes after, Lanes weight) {
+    return sum + (before + after) * weight;
+}
+
+INLINE Lanes exceeds_level(Lanes value, Lanes level) {
+    return value > level ? (Lanes)1.0f : (Lanes)0.0f;
+}
+
 INLINE Lanes power(Lanes base, Lanes exponent) {
     return exponential(logarithm(base) * exponent);
 }

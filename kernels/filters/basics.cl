@@ -12,15 +12,6 @@ INLINE Lanes weigh_two(Lanes a, Lanes weight_a, Lanes b, Lanes weight_b) {
     return a * weight_a + b * weight_b;
 }
 
-// One step of a symmetric convolution.
-INLINE Lanes add_tap_pair(Lanes sum, Lanes before, Lanes after, Lanes weight) {
-    return sum + (before + after) * weight;
-}
-
-INLINE Lanes exceeds(Lanes value, Lanes level) {
-    return value > level ? (Lanes)1.0f : (Lanes)0.0f;
-}
-
 INLINE Lanes over_backdrop(Lanes value, Lanes alpha, Lanes backdrop) {
     return backdrop + (value - backdrop) * alpha;
 }

@@ -18,6 +18,7 @@ INLINE void move_sample(Sheet target, int x, int y, Sheet source, int source_x, 
         ACTION(Cells16)                       \
     }
 #define EACH(n, count) _Pragma("unroll") for (int n = 0; n < count; ++n)
+#define ZIPPED(first) first, first + 16, first + 1, first + 17, first + 2, first + 18, first + 3, first + 19
 #define RUN_AT(Run, sheet, x, y) *(global Run*)(bytes_in(sheet, y) + (x) * sample_bytes(sheet))
 #endif
 
@@ -70,6 +71,23 @@ INLINE void put_on_ground(Sheet target, Sheet source, int left, int top, int gro
     }
 }
 
+#if LANES == 16
+// Shuffles across the halves of a vector are slow, so each half gets a square of eight by eight words to itself.
+INLINE void transpose_words(global uchar* to, long to_step, global const uchar* from, long from_step) {
+    UNALIGNED(Words8, ushort, 8);
+    ushort16 rows[4][8];
+    EACH(n, 8) {
+        rows[0][n] = (ushort16)(*(global const Words8*)(from + n * from_step),
+                                *(global const Words8*)(from + (n + 8) * from_step));
+    }
+    EACH(turn, 3) EACH(n, 4) {
+        rows[turn + 1][2 * n] = SHUFFLE(rows[turn][n], rows[turn][n + 4], ZIPPED(0), ZIPPED(8));
+        rows[turn + 1][2 * n + 1] = SHUFFLE(rows[turn][n], rows[turn][n + 4], ZIPPED(4), ZIPPED(12));
+    }
+    EACH(n, 8) * (global Words16*)(to + n * to_step) = rows[3][n];
+}
+#endif
+
 // Sixteen rows at each place.
 INLINE void transpose(Sheet target, Sheet source, int flips_x, int flips_y, Place at) {
 #if LANES == 16
@@ -78,6 +96,14 @@ INLINE void transpose(Sheet target, Sheet source, int flips_x, int flips_y, Plac
         const int x = at.x + 16 <= target.width ? at.x : target.width - 16;
         const int y = 16 * at.y + 16 <= target.height ? 16 * at.y : target.height - 16;
         const int column = flips_y ? source.width - 16 - y : y;
+        if (source.sample == SAMPLE_WORD) {
+            EACH(part, 2)
+            transpose_words(bytes_in(target, flips_y ? y + 15 - 8 * part : y + 8 * part) + 2 * x,
+                            flips_y ? -target.stride : target.stride,
+                            bytes_in(source, flips_x ? source.height - 1 - x : x) + 2 * column + 16 * part,
+                            flips_x ? -source.stride : source.stride);
+            return;
+        }
 #define TRANSPOSE_BLOCK(Run)                                                                           \
     Run rows[5][16];                                                                                   \
     EACH(n, 16) rows[0][n] = RUN_AT(Run, source, column, flips_x ? source.height - 1 - x - n : x + n); \
@@ -86,7 +112,6 @@ INLINE void transpose(Sheet target, Sheet source, int flips_x, int flips_y, Plac
         rows[turn + 1][2 * n + 1] = SHUFFLE(rows[turn][n], rows[turn][n + 8], ZIPPED(8), ZIPPED(12));  \
     }                                                                                                  \
     EACH(n, 16) RUN_AT(Run, target, x, flips_y ? y + 15 - n : y + n) = rows[4][n];
-#define ZIPPED(first) first, first + 16, first + 1, first + 17, first + 2, first + 18, first + 3, first + 19
         BY_SAMPLE(source, TRANSPOSE_BLOCK)
         return;
     }

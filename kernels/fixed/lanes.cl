@@ -1,5 +1,5 @@
-// Thirty-two 16-bit fixed-point numbers at a time, for plans that only weigh, compare and move bytes. The planner gives
-// each value its binary point and folds that into the weights: see pipeline/plan/fixed_point.hpp.
+// Thirty-two 16-bit fixed-point numbers at a time, for plans that only weigh, compare and move samples. The planner
+// gives each value its binary point and folds that into the weights: see pipeline/plan/fixed_point.hpp.
 
 #define LANES 32
 typedef short Lane;
@@ -43,6 +43,11 @@ INLINE Lanes greater(Lanes a, Lanes b) {
     return __builtin_elementwise_max(a, b);
 }
 
+// The result has no bits after its point.
+INLINE Lanes exceeds_level(Lanes value, Lanes level) {
+    return -(value > level);
+}
+
 // a * b / 2^15, rounded.
 INLINE Lanes times_fraction(Lanes a, Lanes b) {
 #ifdef X86
@@ -73,6 +78,14 @@ INLINE __attribute__((overloadable)) Lanes weigh(Lanes value, float weight) {
 }
 
 #define add_weighed(sum, value, weight) ((sum) + weigh(value, weight))
+
+// The steps of a symmetric convolution. The sum has one more bit after its point than the values.
+INLINE Lanes weigh_centre_tap(Lanes value, Lanes weight) {
+    return times_fraction(value + value, weight);
+}
+INLINE Lanes add_tap_pair(Lanes sum, Lanes before, Lanes after, Lanes weight) {
+    return sum + times_fraction(before + after, weight);
+}
 
 #define PAIRS(first) first, first + 32, first + 1, first + 33, first + 2, first + 34, first + 3, first + 35
 INLINE Lanes interleave_low(Lanes even, Lanes odd) {

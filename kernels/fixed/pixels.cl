@@ -1,5 +1,5 @@
-// Bytes in memory to fixed-point lanes and back. A name ends in the samples to a cell. A loaded sample has six bits
-// after its point; a stored one has none.
+// Samples in memory to fixed-point lanes and back. A name ends in the samples to a cell. A loaded byte has six bits
+// after its point, and a word as many as fit; a stored sample has none.
 
 UNALIGNED(Bytes32, uchar, 32);
 VECTOR(char64, char, 64);
@@ -34,6 +34,21 @@ INLINE Lanes load_byte_3(global const uchar* row, int x, int index) {
 INLINE Lanes load_byte_4(global const uchar* row, int x, int index) {
     global const Cells16* cells = (global const Cells16*)(row + 4 * x);
     return byte_of_cells(cells[0], cells[1], index);
+}
+
+UNALIGNED(Words32, ushort, 32);
+
+INLINE Lanes with_point(ushort32 words, int point) {
+    const ushort32 largest = (ushort)(SHRT_MAX >> (point < 0 ? 0 : point));
+    return AS(point < 0 ? words >> (ushort)-point : __builtin_elementwise_min(words, largest) << (ushort)point, Lanes);
+}
+
+INLINE ushort32 load_word_1(global const uchar* row, int x, int index) {
+    return *(global const Words32*)(row + 2 * x);
+}
+INLINE ushort32 load_word_2(global const uchar* row, int x, int index) {
+    global const Shorts32* const pairs = (global const Shorts32*)(row + 4 * x);
+    return AS(index == 0 ? even_lanes(pairs[0], pairs[1]) : odd_lanes(pairs[0], pairs[1]), ushort32);
 }
 
 // The clamped bytes of both, in turns of eight: the order in which x86 packs.
@@ -78,4 +93,18 @@ STORE(store_byte_3, Lanes a, Lanes b, Lanes c) {
 }
 STORE(store_byte_4, Lanes a, Lanes b, Lanes c, Lanes d) {
     PUT(4, cells_of(a, b, c, d))
+}
+
+INLINE Lanes code_of(Lanes value, int depth, int shift) {
+    return lesser(greater(value, (short)0), (short)((1 << depth) - 1)) << (short)shift;
+}
+
+STORE(store_word_1, Lanes a) {
+    PUT(2, code_of(a, depth, shift))
+}
+STORE(store_word_2, Lanes a, Lanes b) {
+    const Lanes first = code_of(a, depth, shift), second = code_of(b, depth, shift);
+    const ulong16 pairs =
+        (ulong16)(as_ulong8(interleave_low(first, second)), as_ulong8(interleave_high(first, second)));
+    PUT(4, pairs)
 }

@@ -57,7 +57,8 @@ INLINE void copy_bytes(global uchar* target, global const uchar* source, int beg
         return;
     }
     for (int at = begin; at < end - 64; at += 64) {
-        *(global Cells16*)(target + at) = *(global const Cells16*)(source + at);
+        const uint16 cells = *(global const Cells16*)(source + at);
+        put_whole(target + at, (const uchar*)&cells, 64);
     }
     *(global Cells16*)(target + end - 64) = *(global const Cells16*)(source + end - 64);
 }

@@ -3,29 +3,25 @@
 #include <list>
 #include <mutex>
 
-#include "pipeline/compute/opencl.hpp"
-#include "pipeline/compute/program_cache.hpp"
-#include "pipeline/plan/plan.hpp"
+#include "pipeline/compute/fourier_kernels.hpp"
 
 namespace vidweir {
 
-/// VkFFT's kernels for one shape of transform. Safe across threads.
+/// One shape of transform. Safe across threads.
 class Fourier {
 public:
     /// Takes seconds unless the kernels are cached. Throws if a known transform comes out wrong.
     Fourier(const cl::Context& context, const cl::Device& device, ProgramCache& programs, const FourierShape& shape);
-    ~Fourier();
-    Fourier(const Fourier&) = delete;
-    Fourier& operator=(const Fourier&) = delete;
 
     /// In place, `offset` bytes into the buffer. Neither direction divides by the size.
     void enqueue(const cl::CommandQueue& queue, const cl::Buffer& buffer, size_t offset, bool is_inverse);
 
 private:
-    struct State;
-    void check(const FourierShape& shape);
+    void check(const cl::Context& context, const cl::Device& device, const FourierShape& shape);
 
-    std::unique_ptr<State> state_;
+    std::unique_ptr<FourierKernels> kernels_;
+    std::mutex mutex_;
+    cl::Event scratch_free_;
 };
 
 /// Keeps the transforms that were used last. Safe across threads.

@@ -60,11 +60,12 @@ Signal convolve_symmetric(const Signal& signal, Axis axis, std::vector<double> w
     const auto tap = [&](int offset) {
         return axis == Axis::x ? source.at(offset, 0, border) : source.at(0, offset, border);
     };
-    Signal sum = call(basics::product, {source, source.live(weights[0])});
+    Signal sum = call(basics::weigh_centre_tap, {source, source.live(weights[0])});
     for (int distance = 1; distance < count_of(weights); ++distance) {
         sum = call(basics::add_tap_pair, {sum, tap(-distance), tap(distance), source.live(weights[distance])});
     }
-    return sum;
+    // In fixed point, this drops the extra bit that the sum has.
+    return {signal.graph(), signal.graph().add(operation::Sum{{1.0}}, {sum.node()}, sum.size())};
 }
 
 Signal gaussian_blur(const Channel& channel, double sigma, Border border) {

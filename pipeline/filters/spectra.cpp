@@ -2,16 +2,19 @@
 
 namespace vidweir {
 
+bool is_smooth(int length) {
+    for (const int factor : {2, 3, 5}) {
+        while (length % factor == 0) {
+            length /= factor;
+        }
+    }
+    return length == 1;
+}
+
 int fast_length(int least, bool must_be_even) {
     for (int length = std::max(2, least);; ++length) {
-        int rest = length;
-        for (const int factor : {2, 3, 5}) {
-            while (rest % factor == 0) {
-                rest /= factor;
-            }
-        }
-        // On a CPU, lengths with many factors of 2 take up to twice as long.
-        if (rest == 1 && (length % 2 == 0 || !must_be_even) && (length < 256 || length % 32 != 0)) {
+        // On a CPU, lengths with many factors of 2 crowd into a few sets of the cache.
+        if (is_smooth(length) && (length % 2 == 0 || !must_be_even) && (length < 256 || length % 32 != 0)) {
             return length;
         }
     }

@@ -6,6 +6,9 @@ namespace vidweir {
 
 constexpr std::string_view fourier_file = "filters/fourier.cl";
 
+/// Whether it has no prime factor above 5.
+bool is_smooth(int length);
+
 /// The least length from `least` up that transforms quickly.
 int fast_length(int least, bool must_be_even);
 

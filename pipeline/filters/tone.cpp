@@ -14,19 +14,21 @@ void turn_chroma(Picture& picture, double degrees, double saturation) {
     const Signal v(picture.luma().graph(), picture.colours[2].signal.node());
     const Signal cosine = u.live(saturation * std::cos(radians));
     const double sine = saturation * std::sin(radians);
-    picture.colours[1].signal = call(basics::weigh_two, {u, cosine, v, u.live(-sine)});
-    picture.colours[2].signal = call(basics::weigh_two, {v, cosine, u, u.live(sine)});
+    const std::optional for_now = degrees == 0 ? std::optional(Affine{saturation}) : std::nullopt;
+    picture.colours[1].signal = call(basics::weigh_two, {u, cosine, v, u.live(-sine)}, for_now);
+    picture.colours[2].signal = call(basics::weigh_two, {v, cosine, u, u.live(sine)}, for_now);
 }
 
 void adjust(Picture& picture, const Filter& filter) {
     const double contrast = filter.number("contrast");
+    const double gamma = filter.number("gamma");
     for (Channel& channel : picture.tones()) {
         const auto [node, gain, offset] = channel.signal.scaled();
         const Signal source(channel.signal.graph(), node);
+        const Affine linear{gain * contrast, (offset - 0.5) * contrast + 0.5 + filter.number("brightness")};
         channel.signal = call({"filters/tone.cl", "tone"},
-                              {source, source.live(gain * contrast),
-                               source.live((offset - 0.5) * contrast + 0.5 + filter.number("brightness")),
-                               source.live(1 / filter.number("gamma"))});
+                              {source, source.live(linear.gain), source.live(linear.offset), source.live(1 / gamma)},
+                              gamma == 1 ? std::optional(linear) : std::nullopt);
     }
     const Family family = picture.family;
     if (family == Family::rgb) {

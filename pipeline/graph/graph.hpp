@@ -70,6 +70,12 @@ struct Extras {
     bool follows_time = false;
 };
 
+/// A value times `gain`, plus `offset`.
+struct Affine {
+    double gain = 1;
+    double offset = 0;
+};
+
 /// What a node computes at each position from its inputs.
 namespace operation {
 
@@ -77,6 +83,8 @@ namespace operation {
 struct Load {
     Component component;
     Sample sample = Sample::byte;
+    /// How many of a word's low bits may be set.
+    int bits = 16;
 };
 /// Writes the inputs as the samples of one cell, truncated and clamped to `depth` bits.
 struct Store {
@@ -96,6 +104,8 @@ struct Call {
     Snippet snippet;
     std::optional<Extras> extras{};
     Gives gives = Gives::lanes;
+    /// If the live values make it no more than this of its first input, for now.
+    std::optional<Affine> for_now{};
 };
 
 /// A Fourier transform of a whole sheet, in place. A table is transformed once, after it is filled.
@@ -159,6 +169,9 @@ struct Node {
     [[nodiscard]] const Kind* as() const {
         return std::get_if<Kind>(&operation);
     }
+    [[nodiscard]] bool calls(const Snippet& snippet) const {
+        return as<operation::Call>() != nullptr && as<operation::Call>()->snippet.function == snippet.function;
+    }
     [[nodiscard]] bool gives(operation::Call::Gives what) const {
         return as<operation::Call>() != nullptr && as<operation::Call>()->gives == what;
     }
@@ -196,7 +209,7 @@ public:
 
     [[nodiscard]] const Node& operator[](NodeId node) const { return nodes_[node]; }
     [[nodiscard]] int size() const { return count_of(nodes_); }
-    /// If not, all of it is weighted sums, least and greatest.
+    /// If not, all of it is weighted sums and comparisons.
     [[nodiscard]] bool calls_snippets() const {
         return std::ranges::any_of(nodes_, [](const Node& node) {
             return node.as<operation::Call>() != nullptr && !node.as<operation::Call>()->snippet.file.empty();

@@ -229,8 +229,8 @@ Signal Signal::coordinate(Axis axis) const {
     return {*graph_, graph_->add(operation::Coordinate{axis}, {}, size_)};
 }
 
-Signal call(Snippet snippet, const std::vector<Signal>& arguments) {
-    return add_call({snippet}, arguments.front(), arguments);
+Signal call(Snippet snippet, const std::vector<Signal>& arguments, std::optional<Affine> for_now) {
+    return add_call({.snippet = snippet, .for_now = for_now}, arguments.front(), arguments);
 }
 
 Signal call(Snippet snippet, const Signal& grid, const std::vector<Signal>& arguments, Extras extras) {

@@ -70,8 +70,8 @@ private:
     double constant_ = 0;
 };
 
-/// A snippet applied at each position. The arguments share a grid.
-Signal call(Snippet snippet, const std::vector<Signal>& arguments);
+/// A snippet applied at each position. The arguments share a grid. See `Call::for_now`.
+Signal call(Snippet snippet, const std::vector<Signal>& arguments, std::optional<Affine> for_now = {});
 /// The same at each position of `grid`, for a snippet that takes more than lanes.
 Signal call(Snippet snippet, const Signal& grid, const std::vector<Signal>& arguments, Extras extras);
 /// For a snippet that gives a `Triple`.

@@ -1,6 +1,7 @@
 #include "pipeline/plan/assembly.hpp"
 
 #include "kernels/sources.hpp"
+#include "pipeline/plan/copies.hpp"
 
 namespace vidweir {
 namespace {
@@ -76,7 +77,7 @@ std::vector<PlacedStage> Assembly::place(const Pass& pass) {
     auto& lines = plan_.passes.emplace_back();
     for (const Stage& stage : pass.stages) {
         placed.push_back(place(stage));
-        lines.push_back(describe(graph_, stage));
+        lines.push_back(describe(graph_, stage) + (placed.back().is_idle ? " (idle at these values)" : ""));
     }
     return placed;
 }
@@ -88,10 +89,12 @@ PlacedStage Assembly::place(const Stage& stage) {
     if (is_new) {
         code_ += fmt::format("\nSTAGE {}{}", function->second, code.function);
     }
+    const bool is_idle = share_planes_if_idle(stage);
     std::string planes;
     for (const int plane : code.data.planes()) {
         planes += fmt::format(", {}({})", plane < first_output_plane ? "INPUT" : "OUTPUT", plane);
-        plan_.touched.at(plane) = true;
+        plan_.touched.at(plane) |= !is_idle;
+        coded_.at(plane) = true;
     }
     for (const NodeId member : stage.members) {
         for (const SheetId sheet : graph_[member].sheets()) {
@@ -101,10 +104,23 @@ PlacedStage Assembly::place(const Stage& stage) {
         }
     }
     return {&stage, fmt::format("{}(STAGE_ARGUMENTS{});", function->second, planes), append(code.data.fixed()),
-            code.data.fields()};
+            code.data.fields(), is_idle};
 }
 
-void Assembly::place_transform(const Pass& pass) {
+bool Assembly::share_planes_if_idle(const Stage& stage) {
+    auto unchanged = plan_.unchanged;
+    for (const NodeId root : stage.roots) {
+        const std::optional<int> source = plane_copied_by(graph_, root, Proviso::with_present_values);
+        if (!source) {
+            return false;
+        }
+        unchanged.at(graph_[root].as<operation::Store>()->plane - first_output_plane) = PlaneView{*source};
+    }
+    plan_.unchanged = unchanged;
+    return true;
+}
+
+void Assembly::place_transform(const Pass& pass, int workers) {
     places_.begin_pass(pass);
     const Node& node = graph_[pass.transform.value()];
     const auto [sheet, is_real, is_inverse] = *node.as<operation::Transform>();
@@ -113,7 +129,7 @@ void Assembly::place_transform(const Pass& pass) {
                               {},
                               {},
                               0,
-                              FourierLaunch{{node.size, graph_.sheet(sheet).row_bytes(), is_real},
+                              FourierLaunch{{node.size, graph_.sheet(sheet).row_bytes(), is_real, workers},
                                             offset,
                                             is_inverse,
                                             graph_.sheet(sheet).kind == Sheet::Kind::table}});
@@ -135,9 +151,12 @@ void Assembly::launch(const std::string& cases, Size work_items, Size group, int
     plan_.launches.push_back({kernel->second, work_items, group, header});
 }
 
-void Assembly::finish() {
+void Assembly::finish(uint64_t cached_bytes) {
     if (plan_.launches.empty()) {
         return;
+    }
+    if (plan_.schedule == Schedule::strips && plan_.bytes_in(coded_, first_output_plane) > cached_bytes) {
+        plan_.source = "#define PAST_CACHE\n";
     }
     std::vector<std::string_view> files{"common.cl",       "scalar/lanes.cl", "floats.cl", "scalar/pixels.cl",
                                         "scalar/cells.cl", "sheets.cl",       "grid.cl"};

@@ -12,6 +12,8 @@ struct PlacedStage {
     std::string call;
     int fixed = 0;
     std::vector<BandField> fields;
+    /// Whether the live values leave it nothing to do but copy. It is then not run, but stays in the program.
+    bool is_idle = false;
 
     [[nodiscard]] std::string as_case(int number) const {
         return fmt::format("\n    case {}: {} break;", number, call);
@@ -30,18 +32,20 @@ public:
 
     std::vector<PlacedStage> place(const Pass& pass);
 
-    void place_transform(const Pass& pass);
+    void place_transform(const Pass& pass, int workers);
     /// Returns where the numbers start in the table.
     int append(const std::vector<int32_t>& numbers);
     /// The schedule's PASS macro puts `cases` in a switch.
     void launch(const std::string& cases, Size work_items, Size group, int header);
 
     void end_pass(const Pass& pass) { places_.end_pass(pass); }
-    void finish();
+    /// See `Target::cached_bytes`.
+    void finish(uint64_t cached_bytes);
 
 private:
     void measure_margins(const Pass& pass);
     PlacedStage place(const Stage& stage);
+    bool share_planes_if_idle(const Stage& stage);
 
     const Graph& graph_;
     LaneType lanes_;
@@ -53,6 +57,8 @@ private:
     std::map<std::string, std::string> functions_;
     std::map<std::string, std::string> kernels_;
     std::string code_;
+    /// As `Plan::touched`, with the planes of idle stages.
+    std::array<bool, first_internal_plane> coded_{};
 };
 
 void lay_out_strips(const Pass& pass, int workers, Assembly& assembly, std::optional<Patchwork>& patchwork);

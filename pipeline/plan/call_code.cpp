@@ -2,38 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
+#include "pipeline/plan/copies.hpp"
 
 namespace vidweir {
-namespace {
-
-/// The load whose samples a store writes as they are, if it does so wherever no region is.
-const operation::Load* load_copied_by(const Graph& graph, NodeId store) {
-    double added = 0;
-    for (const Node* node = &graph[graph[store].inputs[0]];; node = &graph[node->inputs[0]]) {
-        const auto* sum = node->as<operation::Sum>();
-        const auto* call = node->as<operation::Call>();
-        const auto is_ceiling = [&](NodeId it) {
-            return graph[it].inputs.empty() && graph[it].as<operation::Sum>() != nullptr &&
-                   graph[it].as<operation::Sum>()->constant >= 65536;
-        };
-        if (const auto* load = node->as<operation::Load>()) {
-            const bool fits = load->component.step == 1 && load->component.plane < first_output_plane &&
-                              load->sample == graph[store].as<operation::Store>()->sample;
-            return fits && std::abs(added - 0.5) < 1e-6 ? load : nullptr;
-        }
-        const bool passes_on = sum != nullptr ? sum->weights == std::vector{1.0}
-                                              : call != nullptr && (call->extras ? call->extras->region.has_value()
-                                                                                 : call->snippet.function == "lesser" &&
-                                                                                       is_ceiling(node->inputs[1]));
-        if (!passes_on) {
-            return nullptr;
-        }
-        added += sum != nullptr ? sum->constant : 0;
-    }
-}
-
-}  // namespace
 
 std::string CallWriter::pattern(NodeId id, const Site& site) {
     const auto& call = *graph_[id].as<operation::Call>();
@@ -109,10 +80,8 @@ std::string CallWriter::region_test(const Rectangle& region, const Site& site) {
 
 std::optional<std::string> CallWriter::row_copies() {
     const auto* store = graph_[stage_.roots[0]].as<operation::Store>();
-    const bool is_plain = stage_.roots.size() == 1 && store != nullptr && graph_[stage_.roots[0]].inputs.size() == 1 &&
-                          store->plane < first_internal_plane && store->shift == 0;
-    const operation::Load* load = is_plain ? load_copied_by(graph_, stage_.roots[0]) : nullptr;
-    if (load == nullptr) {
+    const std::optional<int> source = plane_copied_by(graph_, stage_.roots[0], Proviso::outside_regions);
+    if (!source || stage_.roots.size() > 1) {
         return std::nullopt;
     }
     std::string text;
@@ -124,7 +93,8 @@ std::optional<std::string> CallWriter::row_copies() {
         }
         const std::string target = data_.plane_row(store->plane, rows);
         text += fmt::format("    copy_bytes({0}, {1}, begin * {3}, min(end, {2}) * {3});\n", target,
-                            data_.plane_row(load->component.plane, rows), width, bytes_of(store->sample));
+                            data_.plane_row(*source, rows), width,
+                            bytes_of(store->sample) * graph_[stage_.roots[0]].inputs.size());
     }
     return text;
 }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "pipeline/filters/basics.hpp"
 #include "pipeline/plan/column_taps.hpp"
 
 namespace vidweir {
@@ -9,7 +10,9 @@ namespace {
 
 /// As kernels/fixed/pixels.cl loads bytes.
 constexpr int loaded_point = 6;
-constexpr double largest_error = 0.2;
+/// In codes: a fifth of what a result may be off by, at 8 bits and at 10.
+constexpr double largest_byte_error = 0.2;
+constexpr double largest_word_error = 0.4;
 
 struct Bounds {
     double least = 0;
@@ -79,22 +82,69 @@ std::vector<Alternative> alternatives_of(const Node& node, const std::map<NodeId
     return alternatives;
 }
 
+std::optional<Bounds> bounds_of(const operation::Load& load) {
+    if (load.sample == Sample::byte) {
+        return Bounds{0, 255};
+    }
+    // A full word loses its last bit to the sign.
+    const Bounds word{0, std::ldexp(1.0, load.bits) - 1, load.bits == 16 ? 1.0 : 0.0, 15 - load.bits};
+    return load.sample == Sample::word && load.component.step <= 2 ? std::optional(word) : std::nullopt;
+}
+
+/// For a call whose last input is a live value: its bounds, and that value as the snippet takes it.
+struct LiveCall {
+    Bounds bounds;
+    double number = 0;
+};
+
+std::optional<LiveCall> live_call(const Graph& graph, const Node& node, const std::map<NodeId, Bounds>& known) {
+    const bool is_pair = node.calls(basics::add_tap_pair);
+    if (!is_pair && !node.calls(basics::weigh_centre_tap) && !node.calls(basics::exceeds)) {
+        return std::nullopt;
+    }
+    const double live = graph[node.inputs.back()].as<operation::Live>()->value;
+    if (node.calls(basics::exceeds)) {
+        const Bounds value = known.at(node.inputs[0]);
+        // Rounded down, a level parts the same values.
+        return value.error == 0 ? std::optional(LiveCall{{0, 1, 0, 0}, std::floor(std::ldexp(live, value.point))})
+                                : std::nullopt;
+    }
+    const Bounds value = known.at(node.inputs[is_pair ? 1 : 0]);
+    const double weight = is_pair ? 2 * live : live;
+    const double largest = std::max(-value.least, value.most) + value.error;
+    Bounds sum = is_pair ? known.at(node.inputs[0]) : Bounds{.point = value.point + 1};
+    sum.least += weight * value.least;
+    sum.most += weight * value.most;
+    // The product and the weight are rounded. The worst is assumed, or the choice of lanes would change with the
+    // weights.
+    sum.error += weight * value.error + std::ldexp(0.5, -sum.point) + largest * (is_pair ? 0x1p-16 : 0x1p-15);
+    const bool fits =
+        weight >= 0 && weight <= 1 &&
+        std::ldexp(std::max({largest, sum.most + sum.error, sum.error - sum.least}), sum.point) <= INT16_MAX;
+    return fits ? std::optional(LiveCall{sum, std::round(weight * 0x1p15)}) : std::nullopt;
+}
+
 std::optional<Bounds> bounds_of(const Node& node, const std::map<NodeId, Bounds>& known) {
     if (const auto* load = node.as<operation::Load>()) {
-        return load->sample == Sample::byte ? std::optional(Bounds{0, 255}) : std::nullopt;
+        return bounds_of(*load);
     }
     if (const auto* store = node.as<operation::Store>()) {
+        const bool is_byte = store->sample == Sample::byte;
         const auto is_close = [&](NodeId input) {
-            return known.at(input).error <= largest_error && known.at(input).point >= 0;
+            return known.at(input).error <= (is_byte ? largest_byte_error : largest_word_error) &&
+                   known.at(input).point >= 0;
         };
-        return store->sample == Sample::byte && std::ranges::all_of(node.inputs, is_close) ? std::optional(Bounds{})
-                                                                                           : std::nullopt;
+        const bool fits = is_byte || (store->depth == 10 && node.inputs.size() <= 2);
+        return fits && std::ranges::all_of(node.inputs, is_close) ? std::optional(Bounds{}) : std::nullopt;
+    }
+    if (node.as<operation::Live>() != nullptr) {
+        // It may be anything, so it serves only in a `LiveCall`.
+        return Bounds{.error = UINT32_MAX};
     }
     if (node.as<operation::Shift>() != nullptr || node.as<operation::Decimate>() != nullptr) {
         return known.at(node.inputs[0]);
     }
-    if (const auto* call = node.as<operation::Call>(); call != nullptr && call->snippet.file.empty() && !call->extras) {
-        // The lesser or the greater of two.
+    if (node.calls(basics::least) || node.calls(basics::greatest)) {
         const Bounds a = known.at(node.inputs[0]);
         const Bounds b = known.at(node.inputs[1]);
         const Bounds either{std::min(a.least, b.least), std::max(a.most, b.most), std::max(a.error, b.error), a.point};
@@ -125,7 +175,13 @@ LaneType choose_lanes(const Graph& graph, const std::vector<Pass>& passes, Sched
     for (const Pass& pass : passes) {
         for (const Stage& stage : pass.stages) {
             for (const NodeId member : stage.members) {
-                const std::optional<Bounds> bounds = bounds_of(graph[member], known);
+                const Node& node = graph[member];
+                std::optional<Bounds> bounds = bounds_of(node, known);
+                if (const std::optional<LiveCall> call = live_call(graph, node, known)) {
+                    bounds = call->bounds;
+                    fixed_point.lives[node.inputs.back()] =
+                        static_cast<int16_t>(std::clamp<double>(call->number, INT16_MIN, INT16_MAX));
+                }
                 if (!bounds) {
                     return {16};
                 }

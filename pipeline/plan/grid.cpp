@@ -29,12 +29,14 @@ void launch_together(const std::vector<PlacedStage>& stages, const Planes& plane
         const Stage& stage = *placed.stage;
         const auto [call, is_new] = calls.emplace(placed.call, count_of(calls));
         cases += is_new ? placed.as_case(call->second) : "";
-        const int top = std::exchange(work_items.height, work_items.height + round_up(stage.bands(), group.height));
+        const int bands = placed.is_idle ? 0 : stage.bands();
+        const int top =
+            std::exchange(work_items.height, work_items.height + round_up(std::max(1, bands), group.height));
         work_items.width =
             std::max(work_items.width, round_up(divide_up(stage.size.width, stage.vectors), group.width));
         headers.insert(headers.end(),
-                       {top, work_items.height, call->second, stage.size.width, stage.vectors, placed.fixed,
-                        stage.bands(), assembly.append(bands_of(placed, planes)), count_of(placed.fields)});
+                       {top, work_items.height, call->second, stage.size.width, stage.vectors, placed.fixed, bands,
+                        assembly.append(bands_of(placed, planes)), count_of(placed.fields)});
     }
     assembly.launch(cases, work_items, group, assembly.append(headers));
 }

@@ -204,8 +204,9 @@ Picture load_picture(Graph& graph, const VideoFormat& format) {
 
     for (int index = 0; index < count_of(pixels.components); ++index) {
         graph.sheet(pixels.components[index].plane) = {pixels.component_size(index, format.size), pixels.sample};
-        const Signal sample(graph, graph.add(operation::Load{pixels.components[index], pixels.sample}, {},
-                                             pixels.component_size(index, format.size)));
+        const Signal sample(
+            graph, graph.add(operation::Load{pixels.components[index], pixels.sample, pixels.depth + pixels.shift}, {},
+                             pixels.component_size(index, format.size)));
         const Coding coding = coding_of(format, index);
         const Channel channel{(sample / std::ldexp(1.0, pixels.shift) - coding.offset) / coding.gain,
                               grid_of(format, index, Axis::x), grid_of(format, index, Axis::y)};

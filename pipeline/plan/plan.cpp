@@ -7,11 +7,11 @@
 
 namespace vidweir {
 
-size_t Plan::bytes_touched(int first) const {
+size_t Plan::bytes_in(const std::array<bool, first_internal_plane>& planes, int first) const {
     size_t bytes = 0;
     for (int plane = first; plane < first_internal_plane; ++plane) {
         const VideoFormat& format = plane < first_output_plane ? input : output;
-        const Size size = touched.at(plane) ? format.pixels->plane_bytes(plane % max_planes, format.size) : Size{};
+        const Size size = planes.at(plane) ? format.pixels->plane_bytes(plane % max_planes, format.size) : Size{};
         bytes += static_cast<size_t>(size.width) * size.height;
     }
     return bytes;
@@ -32,7 +32,7 @@ Plan make_plan(const VideoFormat& input, const Recipe& recipe, const Target& tar
     Assembly assembly(graph, passes, plan);
     for (const Pass& pass : passes) {
         if (pass.transform) {
-            assembly.place_transform(pass);
+            assembly.place_transform(pass, target.schedule == Schedule::strips ? target.workers : 0);
         } else if (target.schedule == Schedule::strips) {
             lay_out_strips(pass, target.workers, assembly, plan.patchwork);
         } else {
@@ -44,10 +44,7 @@ Plan make_plan(const VideoFormat& input, const Recipe& recipe, const Target& tar
             plan.touched_to_measure = plan.touched;
         }
     }
-    if (target.schedule == Schedule::strips && plan.bytes_touched(first_output_plane) > target.cached_bytes) {
-        plan.source = "#define PAST_CACHE\n";
-    }
-    assembly.finish();
+    assembly.finish(target.cached_bytes);
     plan.remembers = graph.has_sheet(Sheet::Kind::alternating);
     plan.keeps_nothing =
         !plan.remembers && !graph.has_sheet(Sheet::Kind::lasting) && !graph.has_sheet(Sheet::Kind::table);

@@ -46,6 +46,8 @@ struct FourierShape {
     Size size;
     int row_bytes = 0;
     bool is_real = false;
+    /// The threads for strips, and 0 on the grid.
+    int workers = 0;
 
     bool operator==(const FourierShape&) const = default;
 };
@@ -170,8 +172,8 @@ struct Plan {
     /// Only if it was asked for, and each pixel depends on nothing but a part of the input frame.
     std::optional<Patchwork> patchwork{};
 
-    /// Of the planes from `first` on, counted as in `touched`.
-    [[nodiscard]] size_t bytes_touched(int first = 0) const;
+    /// Of those of the planes from `first` on, counted as in `touched`.
+    [[nodiscard]] size_t bytes_in(const std::array<bool, first_internal_plane>& planes, int first = 0) const;
 };
 
 /// Needs no device. Throws a UsageError if a filter does not suit the picture that reaches it.

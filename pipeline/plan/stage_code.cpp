@@ -188,7 +188,7 @@ private:
         if (stage_.sources.contains(id)) {
             return listing_.add(fmt::format("read_row({}, {})", kept_row(BandField::Kind::kept_read, id, place), x));
         }
-        const auto& [component, sample] = *graph_[id].as<operation::Load>();
+        const auto& [component, sample, bits] = *graph_[id].as<operation::Load>();
         const bool is_internal = component.plane >= first_internal_plane;
         std::string row = is_internal ? calls_.row_of(component.plane, clamped(place, id), false)
                                       : plane_row(component.plane, component.step * bytes_of(sample), id, place, x);
@@ -196,8 +196,10 @@ private:
             return listing_.add(fmt::format("read_row({}, {})", row, x));
         }
         row.insert(0, is_internal ? "(global uchar*)" : "");
-        return listing_.add(
-            fmt::format("load_{}_{}({}, {}, {})", name_of(sample), component.step, row, x, component.index));
+        const std::string samples =
+            fmt::format("load_{}_{}({}, {}, {})", name_of(sample), component.step, row, x, component.index);
+        const bool needs_point = lanes_.is_fixed_point() && sample == Sample::word;
+        return listing_.add(needs_point ? fmt::format("with_point({}, {})", samples, lanes_.point_of(id)) : samples);
     }
 
     Value value(NodeId id, const Place& place) {
@@ -292,6 +294,9 @@ private:
     }
 
     Value compute(const operation::Live& live, NodeId id, const Place& /*place*/) {
+        if (lanes_.is_fixed_point()) {
+            return listing_.add("(short)" + once(id, 'v', [&] { return data().integer(lanes_.lives.at(id)); }));
+        }
         return listing_.add(once(id, 'v', [&] { return data().lanes(live.value); }));
     }
 

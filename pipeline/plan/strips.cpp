@@ -28,7 +28,8 @@ public:
             for (const NodeId root : stage.roots) {
                 producers_[root] = index;
             }
-            if (std::ranges::any_of(stage.roots, [&](NodeId root) { return !pass.kept.contains(root); })) {
+            if (!stages_[index].is_idle &&
+                std::ranges::any_of(stage.roots, [&](NodeId root) { return !pass.kept.contains(root); })) {
                 storing_.insert(index);
             }
         }
@@ -105,7 +106,7 @@ private:
         for (int index = 0; index < count_of(stages_); ++index) {
             const Stage& stage = *stages_[index].stage;
             const Node& first = graph_[stage.roots[0]];
-            work += int64_t{stage.size.width} * stage.size.height *
+            work += int64_t{stages_[index].is_idle ? 0 : stage.size.width} * stage.size.height *
                     (first.is_routine() ? first.as<operation::Call>()->extras->cost : 1);
             for (const NodeId root : stage.roots) {
                 keeps_rows_whole = keeps_rows_whole || graph_[root].border == Border::wrap || first.is_routine();

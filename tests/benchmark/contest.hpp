@@ -39,6 +39,10 @@ struct Venue {
     /// Regular expressions for the names of the rows that are wanted, and for the sweep's sizes.
     std::string only;
     std::string sizes;
+    /// A file of the sweep's rows. Those that it has are not timed again, and the others are added.
+    std::string record;
+    /// About how long the sweep times each contestant for, in each round.
+    double milliseconds = 60;
     int rounds = 1;
     unsigned seed = 1;
     testing::Folder folder{};

@@ -32,6 +32,9 @@ int run(int count, char** arguments) {
     app.add_option("--only", venue.only, "A regular expression for the rows");
     app.add_option("--sizes", venue.sizes, "One for the sweep's sizes and depths, such as 1080p8 or 240p");
     app.add_option("--seed", venue.seed, "For the sweep's values and chains");
+    app.add_option("--record", venue.record, "A file that keeps the sweep's rows, so that it can be stopped and go on");
+    app.add_option("--milliseconds", venue.milliseconds, "For each contestant in a round of the sweep")
+        ->check(CLI::PositiveNumber);
     app.add_option("--rounds", venue.rounds)->check(CLI::PositiveNumber);
     CLI11_PARSE(app, count, arguments);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fstream>
 #include <regex>
 #include <set>
 
@@ -9,10 +10,15 @@
 #include "pipeline/filters/chain.hpp"
 #include "tests/benchmark/tables.hpp"
 
-namespace vidweir::benchmark {
-namespace {
+namespace vidweir {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Size, width, height)
+}  // namespace vidweir
 
-constexpr double round_milliseconds = 60;
+namespace vidweir::benchmark {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SweepRow, device, group, name, size, depth, own, library, floor, peer, peers)
+
+namespace {
 
 /// Half of the bytes are read and half written. As with frames, what is read is not in the cache.
 Contestant copy_of(const Frames& frames, size_t bytes) {
@@ -62,7 +68,7 @@ Field peers_for(const Venue& venue, const Job& job, const Frames& frames, const 
 }
 
 double time_of(const Venue& venue, const Contestant& contestant) {
-    return median_rounds({contestant}, venue.rounds, round_milliseconds)[0].wall_ms;
+    return median_rounds({contestant}, venue.rounds, venue.milliseconds)[0].wall_ms;
 }
 
 void time_peers(const Venue& venue, const Field& peers, SweepRow& row) {
@@ -88,7 +94,7 @@ void time_ours(const Venue& venue, const std::shared_ptr<Device>& device, const 
     if (plan.launches.empty()) {
         return;
     }
-    row.floor = time_of(venue, device->works_in_place() ? copy_of(frames, plan.bytes_touched())
+    row.floor = time_of(venue, device->works_in_place() ? copy_of(frames, plan.bytes_in(plan.touched))
                                                         : ours(device, frames, transfers_of(plan)));
     const auto* const written = plan.touched.begin() + first_output_plane;
     if (std::count(written, written + max_planes, true) == plan.output.pixels->plane_count() &&
@@ -125,21 +131,35 @@ void check_coverage(const Venue& venue) {
     }
 }
 
-/// Adds a row for each device.
-void time_job(const Setting& setting, const Job& job, const Frames& frames, SweepRow row,
-              std::map<std::shared_ptr<Device>, std::vector<SweepRow>>& results) {
+/// A row for each device.
+std::vector<SweepRow> time_job(const Setting& setting, const Job& job, const Frames& frames, SweepRow row) {
+    const Venue& venue = setting.venue;
     const Recipe recipe{.chain = read_chain(job.chain),
                         .pixels = &pixel_format(job.to.empty() ? setting.format() : job.to),
                         .upsampling = job.chain.empty() ? ChromaUpsampling::nearest : ChromaUpsampling::bilinear};
-    time_peers(setting.venue, peers_for(setting.venue, job, frames, make_plan(frames[0].format, recipe, {}).output),
-               row);
-    for (auto& [device, rows] : results) {
-        SweepRow& own = rows.emplace_back(row);
-        time_ours(setting.venue, device, job, make_plan(frames[0].format, recipe, device->target()), frames, own);
-        fmt::print(stderr, "{} {}p{} {}: {:.3f} ms, library {:.3f}, floor {:.3f}, {} {:.3f}: {:.2f}x\n",
-                   device->description().type, row.size.height, row.depth, row.name, own.own, own.library, own.floor,
-                   row.peer, row.peers, own.gain());
+    time_peers(venue, peers_for(venue, job, frames, make_plan(frames[0].format, recipe, {}).output), row);
+    std::vector<SweepRow> rows;
+    for (const std::shared_ptr<Device>& device : {venue.device, venue.other_device}) {
+        if (device) {
+            SweepRow& own = rows.emplace_back(row);
+            own.device = device->description().name;
+            time_ours(venue, device, job, make_plan(frames[0].format, recipe, device->target()), frames, own);
+            fmt::print(stderr, "{} {}p{} {}: {:.3f} ms, library {:.3f}, floor {:.3f}, {} {:.3f}: {:.2f}x\n",
+                       device->description().type, row.size.height, row.depth, row.name, own.own, own.library,
+                       own.floor, row.peer, row.peers, own.gain());
+        }
     }
+    return rows;
+}
+
+/// A line of JSON for each.
+std::vector<SweepRow> rows_in(const std::string& record) {
+    std::vector<SweepRow> rows;
+    std::ifstream file(record);
+    for (std::string line; std::getline(file, line);) {
+        rows.push_back(nlohmann::json::parse(line));
+    }
+    return rows;
 }
 
 }  // namespace
@@ -158,23 +178,39 @@ std::vector<Setting> settings_of(const Venue& venue) {
 
 void measure_sweep(const Venue& venue) {
     check_coverage(venue);
-    std::map<std::shared_ptr<Device>, std::vector<SweepRow>> results{{venue.device, {}}, {venue.other_device, {}}};
-    results.erase(nullptr);
+    std::vector<SweepRow> rows = rows_in(venue.record);
+    std::ofstream record(venue.record, std::ios::app);
+    if (!record && !venue.record.empty()) {
+        throw std::runtime_error(fmt::format("cannot write {}", venue.record));
+    }
     for (const Setting& setting : settings_of(venue)) {
-        const Frames usual = venue.frames(setting.size, setting.format());
+        Frames frames;
         for (const auto& [group, jobs] : jobs_for(setting)) {
             for (const Job& job : jobs) {
-                if (venue.wants(group + " " + job.name)) {
-                    const bool is_usual = job.from.empty() || job.from == setting.format();
-                    time_job(setting, job, is_usual ? usual : venue.frames(setting.size, job.from),
-                             {group, job.name, setting.size, setting.depth}, results);
+                const auto is_same = [&](const SweepRow& it) {
+                    return it.name == job.name && it.size == setting.size && it.depth == setting.depth;
+                };
+                if (!venue.wants(group + " " + job.name) || std::ranges::any_of(rows, is_same)) {
+                    continue;
                 }
+                const bool is_usual = job.from.empty() || job.from == setting.format();
+                frames = frames.empty() ? venue.frames(setting.size, setting.format()) : frames;
+                for (const SweepRow& row :
+                     time_job(setting, job, is_usual ? frames : venue.frames(setting.size, job.from),
+                              {group, job.name, setting.size, setting.depth})) {
+                    record << nlohmann::json(rows.emplace_back(row)) << '\n';
+                }
+                record.flush();
             }
         }
     }
-    for (const auto& [device, rows] : results) {
-        fmt::print("\nOn {}:\n", device->description().name);
-        report_sweep(rows);
+    std::map<std::string, std::vector<SweepRow>> by_device;
+    for (const SweepRow& row : rows) {
+        by_device[row.device].push_back(row);
+    }
+    for (const auto& [device, own] : by_device) {
+        fmt::print("\nOn {}:\n", device);
+        report_sweep(own);
     }
 }
 

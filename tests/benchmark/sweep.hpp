@@ -17,6 +17,7 @@ struct SweepRow {
     double floor = 0;
     std::string peer{};
     double peers = 0;
+    std::string device{};
 
     [[nodiscard]] bool has_gain() const { return peers > 0 && floor > 0; }
     [[nodiscard]] double gain() const { return peers / own; }

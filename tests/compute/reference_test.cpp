@@ -41,7 +41,7 @@ void check_chain(const std::string& chain, const std::string& from, Size size, c
         random);
 }
 
-/// Each size of transform takes seconds to compile, so these filters share one.
+/// On the grid, each size of transform takes seconds to compile, so these filters share one.
 bool uses_fourier(const FilterType& type) {
     return std::ranges::contains(std::array{"spectrum", "frequency", "hologram", "propagate"}, type.name);
 }
@@ -120,15 +120,17 @@ TEST_CASE("results that are written past the cache are the same") {
         return;
     }
     Random random = seeded("past the cache");
-    for (const auto& [from, to] : {std::pair{"yuv420p", "rgb24"},
-                                   {"yuyv422", "yuv420p"},
-                                   {"nv12", "bgra"},
-                                   {"p010le", "yuv420p"},
-                                   {"yuv420p10le", "rgb48le"}}) {
+    for (const auto& [from, to, chain] : {std::tuple{"yuv420p", "rgb24", ""},
+                                          {"yuyv422", "yuv420p", ""},
+                                          {"nv12", "bgra", ""},
+                                          {"p010le", "yuv420p", ""},
+                                          {"yuv420p10le", "p010le", ""},
+                                          {"yuv420p10le", "rgb48le", ""},
+                                          {"nv12", "nv12", "mask=200:90:150:40"}}) {
         GuardedFrame input(untagged_format(pixel_format(from), large_size(random)), random);
         input.fill(random);
         const auto plan_for = [&](const Target& target) {
-            return make_plan(input.frame().format, {.pixels = &pixel_format(to)}, target);
+            return make_plan(input.frame().format, {read_chain(chain), &pixel_format(to)}, target);
         };
         Executor usual(test_device(), plan_for({Schedule::strips, 2}));
         const Plan plan = plan_for({.schedule = Schedule::strips, .workers = 2, .cached_bytes = 0});
@@ -282,6 +284,39 @@ TEST_CASE("transforms hold with a margin, at prime sizes and at one pixel, and l
     const VideoFormat input = random_format(pixel_format("yuv420p"), {30, 18}, random);
     CHECK(make_plan(input, {read_chain(chain)}, {}).source.contains("multiply_fields("));
     check_against_reference({input, {read_chain(chain)}}, random);
+}
+
+TEST_CASE("transforms hold at lengths of each radix, at primes, and across workers") {
+    for (const Size size : {Size{96, 40}, {74, 45}, {37, 23}, {2, 7}, {128, 162}}) {
+        check_chain("spectrum", "gray16le", size, "gray16le");
+    }
+    check_chain("frequency=notch:low=0.05:u=0.47:v=0.1", "gray16le", {22, 13}, "gray16le");
+}
+
+TEST_CASE("planes that live values leave alone match the reference") {
+    for (const char* format : {"yuv420p", "nv12", "p010le"}) {
+        for (const char* chain : {"adjust", "adjust=contrast=1.3", "adjust=saturation=0.6"}) {
+            check_chain(chain, format, {67, 35}, format);
+        }
+    }
+}
+
+TEST_CASE("blurs, levels and ten bits hold in fixed point") {
+    check_chain("blur=2,median,invert", "yuv420p", {131, 47}, "nv12");
+    check_chain("blur=0", "rgba", {131, 47}, "rgba", 1e-6);
+    check_chain("dilate,threshold=0.37", "yuv420p10le", {131, 47}, "yuv420p10le");
+    check_chain("median,scale=150:60:bilinear", "yuv420p10le", {131, 47}, "p010le");
+    check_chain("flip,scale=90:30:area", "p010le", {131, 47}, "yuv420p10le");
+}
+
+TEST_CASE("a word with bits beyond its depth counts as the largest code") {
+    const Frame frame = test_device()->pool().frame(untagged_format(pixel_format("yuv420p10le"), {70, 6}));
+    for (int plane = 0; plane < 3; ++plane) {
+        fill_plane(frame.planes.at(plane), frame.plane_bytes(plane), std::vector<uint8_t>{0x00, 0x84});
+    }
+    Executor executor(test_device(), make_plan(frame.format, {read_chain("dilate")}, test_device()->target()));
+    const Frame result = executor.submit(frame).collect();
+    CHECK(result.planes[0].data[0] + 256 * result.planes[0].data[1] == 1023);
 }
 
 TEST_CASE("values that overflow an integer still clamp") {

@@ -40,6 +40,21 @@ TEST_CASE("planes that a chain leaves alone get no kernel") {
     CHECK(plan_for("threshold").constant[2] == std::vector<uint8_t>{128});
 }
 
+TEST_CASE("planes that live values leave alone are shared, by the program that would change them") {
+    for (const Target target :
+         {cpu, Target{Schedule::grid}, Target{.schedule = Schedule::strips, .cached_bytes = 2'500'000}}) {
+        const Plan whole = plan_for("adjust=contrast=1.2:hue=1", target);
+        CHECK(std::ranges::count(whole.touched, true) == 6);
+        for (const auto& [chain, planes] :
+             {std::pair{"adjust=contrast=1.2", 1}, {"adjust=saturation=2", 2}, {"adjust", 0}}) {
+            const Plan plan = plan_for(chain, target);
+            CHECK(std::ranges::count(plan.touched, true) == 2 * planes);
+            CHECK(std::ranges::count(plan.unchanged, std::optional<PlaneView>()) == planes + 1);
+            CHECK((plan.source == whole.source));
+        }
+    }
+}
+
 /// All that reaches the device as data.
 Numbers data_of(const Plan& plan) {
     Numbers data = plan.table;
@@ -101,6 +116,7 @@ TEST_CASE("measuring alone reads one plane and writes none") {
 
 TEST_CASE("sigma compiles nothing within a band, and neither does the frame's size") {
     CHECK((plan_for("blur=0").source == plan_for("blur=0.5").source));
+    CHECK((plan_for("blur=1.55").source == plan_for("blur=2").source));
     CHECK((plan_for("blur=2.1").source == plan_for("blur=3").source));
     CHECK((plan_for("blur=17").source == plan_for("blur=22").source));
     CHECK((plan_for("blur=3").source != plan_for("blur=3.1").source));
@@ -112,7 +128,14 @@ TEST_CASE("fixed point is used only where its error is provably small") {
     const VideoFormat input = untagged_format(pixel_format("yuv420p"), {640, 480});
     CHECK(is_fixed(make_plan(input, {.pixels = &pixel_format("bgra")}, cpu)));
     CHECK(!is_fixed(make_plan(input, {.pixels = &pixel_format("rgb48le")}, cpu)));
-    CHECK(!is_fixed(plan_for("blur")));
+    CHECK(is_fixed(plan_for("blur=2,median,invert")));
+    CHECK(!is_fixed(plan_for("blur=2.1")));
+    CHECK(!is_fixed(plan_for("unsharp")));
+    CHECK(is_fixed(plan_for("dilate,threshold")));
+    CHECK(!is_fixed(plan_for("blur,threshold")));
+    const VideoFormat deep = untagged_format(pixel_format("yuv420p10le"), {640, 480});
+    CHECK(is_fixed(make_plan(deep, {read_chain("median,scale=700:500:bilinear"), &pixel_format("p010le")}, cpu)));
+    CHECK(!is_fixed(make_plan(deep, {.pixels = &pixel_format("yuv444p16le")}, cpu)));
     CHECK(!is_fixed(plan_for("scale=64:40,scale=64:48,scale=64:40,scale=64:48", cpu, {64, 48})));
 }
 
