@@ -53,7 +53,7 @@ INLINE void slide_histogram(ushort* counts, int levels, Sheet medians, Sheet aro
     }
 }
 
-// Bytes have a function of their own, since a GPU sets a thread's memory aside for all the threads that it can run.
+// Each depth has a function of its own, since a GPU sets a thread's memory aside for all the threads that it can run.
 #define COUNT_MEDIANS(name, levels)                                                       \
     INLINE void name(Sheet medians, Sheet around, Place at) {                             \
         ushort counts[levels];                                                            \
@@ -65,70 +65,107 @@ COUNT_MEDIANS(count_word_medians, 4096)
 
 #if LANES == 1
 COUNT_MEDIANS(count_byte_medians, 256)
+COUNT_MEDIANS(count_ten_bit_medians, 1024)
 #else
 // The first place of every so many rows does them all.
 #define MEDIAN_ROWS 68
-#define WIDEST_MEDIAN 129
+#define MEDIAN_SPAN (MEDIAN_COLUMNS + 129)
 
-// Sixteen counts of samples up to each level, which a sample joins with this.
-constant uchar count_steps[32] = {SIXTEEN(0, 0), SIXTEEN(1, 0)};
-INLINE uchar16 from_level(int level) {
-    return *(constant Bytes16*)(count_steps + 16 - level);
+// A histogram is one or two `parts` of sixteen counts, each of the samples up to its level.
+#define EACH_PART _Pragma("unroll") for (int part = 0; part < parts; ++part)
+
+// What a sample adds to one part.
+constant uchar count_steps[64] = {SIXTEEN(0, 0), SIXTEEN(0, 0), SIXTEEN(1, 0), SIXTEEN(1, 0)};
+INLINE uchar16 from_level(int level, int part) {
+    return *(constant Bytes16*)(count_steps + 32 - level + 16 * part);
 }
 
-INLINE int levels_within(short16 counts, int most) {
-    const ulong2 passed = as_ulong2(CONVERT(counts > (short)most, char16));
-    return 16 - (__builtin_popcountl(passed.x) + __builtin_popcountl(passed.y)) / 8;
+INLINE int levels_within(const short16* counts, int parts, int most) {
+    int passed = 0;
+    EACH_PART {
+        const ulong2 truths = as_ulong2(CONVERT(counts[part] > (short)most, char16));
+        passed += __builtin_popcountl(truths.x) + __builtin_popcountl(truths.y);
+    }
+    return 16 * parts - passed / 8;
+}
+
+// Adds a row to the columns' histograms, or with a sign of -1 takes it out.
+INLINE void count_row(uchar16* coarse, uchar16* fine, int parts, Sheet around, int first, int columns, int y,
+                      int sign) {
+    for (int x = 0; x < columns; ++x) {
+        const uint level = level_at(around, first + x, y), high = level / (16 * parts), low = level % (16 * parts);
+        EACH_PART {
+            coarse[x * parts + part] += from_level(high, part) * (uchar)sign;
+            fine[(high * MEDIAN_SPAN + x) * parts + part] += from_level(low, part) * (uchar)sign;
+        }
+    }
+}
+
+// The window's coarse histogram slides along the row, and a fine one catches up when the median falls in it.
+INLINE void slide_window(const uchar16* coarse, const uchar16* fine, int parts, Sheet medians, int first, int columns,
+                         int y, int width, int rank) {
+    short16 window[2] = {(short16)0, (short16)0}, details[32][2];
+    int detail_ends[32] = {0};
+    for (int x = 0; x < columns; ++x) {
+        EACH_PART {
+            window[part] += CONVERT(coarse[x * parts + part], short16);
+        }
+        const int start = x + 1 - width;
+        if (start < 0) {
+            continue;
+        }
+        const int high = levels_within(window, parts, rank);
+        const bool is_stale = detail_ends[high] <= start;
+        const uchar16* const own = fine + high * MEDIAN_SPAN * parts;
+        short16 detail[2];
+        volatile short16 counts[2];
+        EACH_PART {
+            detail[part] = is_stale ? (short16)0 : details[high][part];
+        }
+        for (int column = is_stale ? start : detail_ends[high]; column <= x; ++column) {
+            EACH_PART {
+                detail[part] += CONVERT(own[column * parts + part], short16) -
+                                (is_stale ? (short16)0 : CONVERT(own[(column - width) * parts + part], short16));
+            }
+        }
+        EACH_PART {
+            details[high][part] = detail[part];
+            counts[part] = window[part];
+            window[part] -= CONVERT(coarse[start * parts + part], short16);
+        }
+        detail_ends[high] = x + 1;
+        const int below = high > 0 ? ((const volatile short*)counts)[high - 1] : 0;
+        put_level(medians, first + start, y, 16 * parts * high + levels_within(detail, parts, rank - below));
+    }
 }
 
 // Perreault and Hebert's way, whose cost does not grow with the window, for which only a CPU's threads have room. Each
-// column has a histogram of the samples' high four bits, and for each of those one of the low four. The window's
-// coarse histogram slides along the row, and a fine one catches up when the median falls in it.
-INLINE void count_byte_medians(Sheet medians, Sheet around, Place at) {
+// column has a coarse histogram of the high half of the samples' bits, and for each of those a fine one of the rest.
+INLINE void count_in_columns(uchar16* coarse, uchar16* fine, int parts, Sheet medians, Sheet around, Place at) {
     const int width = around.width - medians.width + 1, height = around.height - medians.height + 1;
-    uchar16 coarse[MEDIAN_COLUMNS + WIDEST_MEDIAN], fine[16][MEDIAN_COLUMNS + WIDEST_MEDIAN];
     for (int first = 0; first < medians.width && at.x == 0 && at.y % MEDIAN_ROWS == 0; first += MEDIAN_COLUMNS) {
-        const int length = min(MEDIAN_COLUMNS, medians.width - first), columns = length + width - 1;
-        for (int x = 0; x < columns; ++x) {
+        const int columns = min(MEDIAN_COLUMNS, medians.width - first) + width - 1;
+        for (int x = 0; x < columns * parts; ++x) {
             coarse[x] = 0;
-            for (int high = 0; high < 16; ++high) {
-                fine[high][x] = 0;
+            for (int high = 0; high < 16 * parts; ++high) {
+                fine[high * MEDIAN_SPAN * parts + x] = 0;
             }
         }
         for (int y = at.y - height + 1; y < min(at.y + MEDIAN_ROWS, medians.height); ++y) {
-            for (int x = 0; x < columns; ++x) {
-                const int coming = bytes_in(around, y + height - 1)[first + x];
-                coarse[x] += from_level(coming >> 4);
-                fine[coming >> 4][x] += from_level(coming & 15);
-            }
-            short16 window = 0, parts[16];
-            int part_ends[16] = {0};
-            for (int x = 0; x < columns && y >= at.y; ++x) {
-                window += CONVERT(coarse[x], short16);
-                const int start = x + 1 - width;
-                if (start < 0) {
-                    continue;
-                }
-                const int high = levels_within(window, width * height / 2);
-                const bool is_stale = part_ends[high] <= start;
-                short16 part = is_stale ? (short16)0 : parts[high];
-                for (int column = is_stale ? start : part_ends[high]; column <= x; ++column) {
-                    part += CONVERT(fine[high][column], short16) -
-                            (is_stale ? (short16)0 : CONVERT(fine[high][column - width], short16));
-                }
-                parts[high] = part;
-                part_ends[high] = x + 1;
-                SPILLED(short, counts, window);
-                bytes_in(medians, y)[first + start] =
-                    16 * high + levels_within(part, width * height / 2 - (high > 0 ? counts[high - 1] : 0));
-                window -= CONVERT(coarse[start], short16);
-            }
-            for (int x = 0; x < columns && y >= at.y; ++x) {
-                const int going = bytes_in(around, y)[first + x];
-                coarse[x] -= from_level(going >> 4);
-                fine[going >> 4][x] -= from_level(going & 15);
+            count_row(coarse, fine, parts, around, first, columns, y + height - 1, 1);
+            if (y >= at.y) {
+                slide_window(coarse, fine, parts, medians, first, columns, y, width, width * height / 2);
+                count_row(coarse, fine, parts, around, first, columns, y, -1);
             }
         }
     }
 }
+
+#define COUNT_IN_COLUMNS(name, parts)                                                \
+    INLINE void name(Sheet medians, Sheet around, Place at) {                        \
+        uchar16 coarse[MEDIAN_SPAN * parts], fine[16 * parts * MEDIAN_SPAN * parts]; \
+        count_in_columns(coarse, fine, parts, medians, around, at);                  \
+    }
+COUNT_IN_COLUMNS(count_byte_medians, 1)
+COUNT_IN_COLUMNS(count_ten_bit_medians, 2)
 #endif

@@ -43,23 +43,26 @@ INLINE Lanes root(Lanes value) {
     return value;
 }
 
-// These are to base 2, and good to a few parts in a million. Less than the least normal float counts as that.
+// These are to base 2, and good to a few parts in a million. Less than the least normal float counts as that. The
+// polynomials are fitted at Chebyshev's nodes, and summed in pairs, since it is the longest chain of steps that costs.
 INLINE Lanes logarithm(Lanes base) {
-    // base = 2^octave * m with m near 1; log m is a short series in (m - 1) / (m + 1).
+    // base = 2^octave * (1 + t), with t near 0.
     const Integers bits = as_int16(greater(base, FLT_MIN));
     const Integers octave = (bits - 0x3f3504f3) >> 23;
-    const Lanes m = from_bits(bits - (octave << 23));
-    const Lanes s = (m - 1.0f) / (m + 1.0f);
-    const Lanes s2 = s * s;
-    return to_lanes(octave) + s * (2 * M_LOG2E_F) * (1.0f + s2 * (1 / 3.0f + s2 * (1 / 5.0f + s2 / 7)));
+    const Lanes t = from_bits(bits - (octave << 23)) - 1.0f, t2 = t * t;
+    const Lanes low = (1.44269652f - 0.721360179f * t) + t2 * (0.480613125f - 0.359524455f * t);
+    const Lanes high = (0.296119557f - 0.267963871f * t) + t2 * 0.168186591f;
+    return to_lanes(octave) + t * (low + t2 * t2 * high);
 }
 
 INLINE Lanes exponential(Lanes exponent) {
     const Lanes scaled = lesser(greater(exponent, -126.0f), 126.0f);
-    const Integers biased = CONVERT(scaled + 127.5f, Integers);
-    const Lanes t = (scaled - to_lanes(biased - 127)) * M_LN2_F;
-    const Lanes series = 1.0f + t * (1.0f + t * (1 / 2.0f + t * (1 / 6.0f + t * (1 / 24.0f + t * (1 / 120.0f)))));
-    return series * from_bits(biased << 23);
+    // This sum leaves the nearest whole number in its low bits, with the bias of a float's exponent.
+    const float shifter = 0x1.8p23f + 127;
+    const Lanes whole = scaled + shifter;
+    const Lanes t = scaled - (whole - shifter), t2 = t * t;
+    const Lanes low = (1.0f + 0.693147181f * t) + t2 * (0.24022349f + 0.0555038101f * t);
+    return (low + t2 * t2 * (0.00966636852f + 0.00133813025f * t)) * from_bits(as_int16(whole) << 23);
 }
 
 INLINE Lanes interleave_low(Lanes even, Lanes odd) {

@@ -67,7 +67,8 @@ Signal median_by_network(const Signal& source, Size radius) {
     return median.value();
 }
 
-/// Bytes are their own levels. Anything else gets 4096, from -0.25 to 1.25 or for chroma from -0.75 to 0.75.
+/// Samples of 8 or 10 bits are their own levels. Anything else gets 4096, from -0.25 to 1.25 or for chroma from -0.75
+/// to 0.75.
 Signal median_by_counting(const Signal& signal, Size radius, double middle) {
     constexpr int run_length = 128;
     Graph& graph = signal.graph();
@@ -75,13 +76,18 @@ Signal median_by_counting(const Signal& signal, Size radius, double middle) {
     const auto [node, gain, offset] = signal.scaled();
     const auto* samples = graph[node].as<operation::Load>();
     const Sample sample = samples != nullptr && samples->sample == Sample::byte ? Sample::byte : Sample::word;
+    const bool has_ten_bits = samples != nullptr && samples->sample == Sample::word && samples->bits == 10;
     const Size wider{size.width + 2 * radius.width, size.height + 2 * radius.height};
     const SheetId levels = graph.add_sheet({wider, sample});
-    const Stored medians = sample == Sample::byte ? Stored{graph.add_sheet({size, sample}), gain, offset}
-                                                  : Stored{graph.add_sheet({size, sample}), 1.5 / 4095, middle - 0.75};
-    const Signal level = call(basics::least, {(signal - medians.offset) / medians.gain + 0.5, signal.constant(4095)});
+    const Stored medians = sample == Sample::byte || has_ten_bits
+                               ? Stored{graph.add_sheet({size, sample}), gain, offset}
+                               : Stored{graph.add_sheet({size, sample}), 1.5 / 4095, middle - 0.75};
+    const Signal level = call(
+        basics::least, {(signal - medians.offset) / medians.gain + 0.5, signal.constant(has_ten_bits ? 1023 : 4095)});
     store(level.region(-radius.width, -radius.height, wider, Border::reflect), levels);
-    run({"filters/neighbourhoods.cl", sample == Sample::byte ? "count_byte_medians" : "count_word_medians"},
+    run({"filters/neighbourhoods.cl", sample == Sample::byte ? "count_byte_medians"
+                                      : has_ten_bits         ? "count_ten_bit_medians"
+                                                             : "count_word_medians"},
         {graph, {divide_up(size.width, run_length), size.height}, 0}, {},
         {.sheets = {medians.sheet, levels}, .cost = 100 * run_length});
     return medians.decode(load(graph, medians.sheet));

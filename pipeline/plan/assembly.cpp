@@ -16,6 +16,19 @@ Arena with_counters() {
     return arena;
 }
 
+/// Stores past the cache wait in a few buffers until they fill a line, and take up to three times as long if many are
+/// open.
+bool writes_many_partial_lines(const Graph& graph, const Stage& stage, int lanes) {
+    int open_lines = 0;
+    for (const NodeId root : stage.roots) {
+        const auto* store = graph[root].as<operation::Store>();
+        if (store != nullptr && lanes * count_of(graph[root].inputs) * bytes_of(store->sample) < 64) {
+            open_lines += stage.rows_of(graph[root]);
+        }
+    }
+    return open_lines > 2;
+}
+
 std::string describe(const Graph& graph, const Stage& stage) {
     std::vector<std::string> steps;
     const auto note = [&](std::string step) {
@@ -89,6 +102,7 @@ PlacedStage Assembly::place(const Stage& stage) {
     if (is_new) {
         code_ += fmt::format("\nSTAGE {}{}", function->second, code.function);
     }
+    needs_cache_ |= writes_many_partial_lines(graph_, stage, lanes_.count);
     const bool is_idle = share_planes_if_idle(stage);
     std::string planes;
     for (const int plane : code.data.planes()) {
@@ -155,7 +169,8 @@ void Assembly::finish(uint64_t cached_bytes) {
     if (plan_.launches.empty()) {
         return;
     }
-    if (plan_.schedule == Schedule::strips && plan_.bytes_in(coded_, first_output_plane) > cached_bytes) {
+    if (plan_.schedule == Schedule::strips && !needs_cache_ &&
+        plan_.bytes_in(coded_, first_output_plane) > cached_bytes) {
         plan_.source = "#define PAST_CACHE\n";
     }
     std::vector<std::string_view> files{"common.cl",       "scalar/lanes.cl", "floats.cl", "scalar/pixels.cl",

@@ -59,6 +59,7 @@ private:
     std::string code_;
     /// As `Plan::touched`, with the planes of idle stages.
     std::array<bool, first_internal_plane> coded_{};
+    bool needs_cache_ = false;
 };
 
 void lay_out_strips(const Pass& pass, int workers, Assembly& assembly, std::optional<Patchwork>& patchwork);

@@ -102,10 +102,12 @@ private:
         Size size;
         int reach = 0;
         int64_t work = 0;
+        bool keeps_rows = false;
         bool keeps_rows_whole = false;
         for (int index = 0; index < count_of(stages_); ++index) {
             const Stage& stage = *stages_[index].stage;
             const Node& first = graph_[stage.roots[0]];
+            keeps_rows = keeps_rows || !stage.sources.empty();
             work += int64_t{stages_[index].is_idle ? 0 : stage.size.width} * stage.size.height *
                     (first.is_routine() ? first.as<operation::Call>()->extras->cost : 1);
             for (const NodeId root : stage.roots) {
@@ -119,9 +121,9 @@ private:
 
         const int most = static_cast<int>(std::clamp<int64_t>(work / least_work_for_a_thread, 1, 4L * threads));
         const int busy = std::min(threads, most);
-        // Thin strips repeat too much, so tiles make up the number; very wide rows are split to stay in cache.
+        // Thin strips repeat too much, so tiles make up the number; very wide kept rows are split to stay in cache.
         const int thin = std::max(1, size.height / std::max(2, 4 * reach));
-        const int wanted = std::max(reach > 2 ? size.width / 2048 : 1, divide_up(busy, thin));
+        const int wanted = std::max(reach > 2 && keeps_rows ? size.width / 2048 : 1, divide_up(busy, thin));
         const int tiles = keeps_rows_whole ? 1 : std::clamp(wanted, 1, std::max(1, size.width / 256));
         const int rounds = std::clamp(size.height / std::max(16, 24 * reach) * tiles / busy, 1, most / busy);
         return {tiles, std::min(divide_up(rounds * busy, tiles), thin)};

@@ -121,9 +121,9 @@ TEST_CASE("results that are written past the cache are the same") {
     }
     Random random = seeded("past the cache");
     for (const auto& [from, to, chain] : {std::tuple{"yuv420p", "rgb24", ""},
-                                          {"yuyv422", "yuv420p", ""},
+                                          {"yuv420p", "yuvj420p", ""},
                                           {"nv12", "bgra", ""},
-                                          {"p010le", "yuv420p", ""},
+                                          {"p010le", "nv12", ""},
                                           {"yuv420p10le", "p010le", ""},
                                           {"yuv420p10le", "rgb48le", ""},
                                           {"nv12", "nv12", "mask=200:90:150:40"}}) {
@@ -267,6 +267,7 @@ TEST_CASE("turns are exact, and large windows and regions match the reference") 
     check_chain("pad=300:80:0x000000:37:9", "yuv420p", {131, 50}, "yuv420p");
     check_chain("lens=fov=170:pan=20:tilt=10", "gray", {900, 520}, "gray");
     check_chain("median=9", "yuv420p", {140, 76}, "yuv420p");
+    check_chain("median=9", "yuv420p10le", {140, 76}, "yuv420p10le", 1e-6);
     check_chain("median=2", "yuv420p", {300, 24}, "yuv420p");
     check_chain("mask=33:7:120:40:size=16:color=0x30a0f0,mask=200:21:50:9:blur:size=4", "yuv420p", {300, 60}, "bgra");
     check_chain("mask=33:7:120:40:size=16:color=0x30a0f0", "rgb24", {300, 60}, "nv12");

@@ -41,8 +41,7 @@ TEST_CASE("planes that a chain leaves alone get no kernel") {
 }
 
 TEST_CASE("planes that live values leave alone are shared, by the program that would change them") {
-    for (const Target target :
-         {cpu, Target{Schedule::grid}, Target{.schedule = Schedule::strips, .cached_bytes = 2'500'000}}) {
+    for (const Target target : {cpu, Target{Schedule::grid}}) {
         const Plan whole = plan_for("adjust=contrast=1.2:hue=1", target);
         CHECK(std::ranges::count(whole.touched, true) == 6);
         for (const auto& [chain, planes] :
@@ -53,6 +52,18 @@ TEST_CASE("planes that live values leave alone are shared, by the program that w
             CHECK((plan.source == whole.source));
         }
     }
+}
+
+TEST_CASE("large results go past the cache at any live value, unless many of their lines would be open at once") {
+    const auto goes_past = [](const char* chain, const char* format) {
+        return make_plan(untagged_format(pixel_format("nv12"), {1920, 1080}),
+                         {read_chain(chain), &pixel_format(format)},
+                         {.schedule = Schedule::strips, .cached_bytes = 2'500'000})
+            .source.contains("#define PAST_CACHE");
+    };
+    CHECK(goes_past("adjust=contrast=2", "nv12"));
+    CHECK(!goes_past("unsharp", "nv12"));
+    CHECK(!goes_past("", "gbrp"));
 }
 
 /// All that reaches the device as data.
