@@ -152,6 +152,28 @@ std::vector<SweepRow> time_job(const Setting& setting, const Job& job, const Fra
     return rows;
 }
 
+/// Adds the wanted rows that are missing.
+void time_setting(const Setting& setting, std::vector<SweepRow>& rows, std::ostream& record) {
+    const Venue& venue = setting.venue;
+    const Frames usual = venue.frames(setting.size, setting.format());
+    for (const auto& [group, jobs] : jobs_for(setting)) {
+        for (const Job& job : jobs) {
+            const auto is_same = [&](const SweepRow& it) {
+                return it.name == job.name && it.size == setting.size && it.depth == setting.depth;
+            };
+            if (!venue.wants(group + " " + job.name) || std::ranges::any_of(rows, is_same)) {
+                continue;
+            }
+            const bool is_usual = job.from.empty() || job.from == setting.format();
+            const Frames frames = is_usual ? usual : venue.frames(setting.size, job.from);
+            for (const SweepRow& row : time_job(setting, job, frames, {group, job.name, setting.size, setting.depth})) {
+                record << nlohmann::json(rows.emplace_back(row)) << '\n';
+            }
+            record.flush();
+        }
+    }
+}
+
 /// A line of JSON for each.
 std::vector<SweepRow> rows_in(const std::string& record) {
     std::vector<SweepRow> rows;
@@ -184,25 +206,7 @@ void measure_sweep(const Venue& venue) {
         throw std::runtime_error(fmt::format("cannot write {}", venue.record));
     }
     for (const Setting& setting : settings_of(venue)) {
-        Frames frames;
-        for (const auto& [group, jobs] : jobs_for(setting)) {
-            for (const Job& job : jobs) {
-                const auto is_same = [&](const SweepRow& it) {
-                    return it.name == job.name && it.size == setting.size && it.depth == setting.depth;
-                };
-                if (!venue.wants(group + " " + job.name) || std::ranges::any_of(rows, is_same)) {
-                    continue;
-                }
-                const bool is_usual = job.from.empty() || job.from == setting.format();
-                frames = frames.empty() ? venue.frames(setting.size, setting.format()) : frames;
-                for (const SweepRow& row :
-                     time_job(setting, job, is_usual ? frames : venue.frames(setting.size, job.from),
-                              {group, job.name, setting.size, setting.depth})) {
-                    record << nlohmann::json(rows.emplace_back(row)) << '\n';
-                }
-                record.flush();
-            }
-        }
+        time_setting(setting, rows, record);
     }
     std::map<std::string, std::vector<SweepRow>> by_device;
     for (const SweepRow& row : rows) {
