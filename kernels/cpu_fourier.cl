@@ -6,8 +6,6 @@
 
 // Eight real parts, then eight imaginary ones.
 typedef float16 Waves;
-UNALIGNED(Floats8, float, 8);
-UNALIGNED(Floats16, float, 16);
 
 INLINE Waves times_i(Waves value) {
     return (Waves)(-value.hi, value.lo);

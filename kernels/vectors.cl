@@ -16,6 +16,8 @@ VECTOR(ushort64, ushort, 64);
 #define UNALIGNED(name, Element, count) typedef Element name __attribute__((ext_vector_type(count), aligned(1)))
 UNALIGNED(Bytes16, uchar, 16);
 UNALIGNED(Cells16, uint, 16);
+UNALIGNED(Floats8, float, 8);
+UNALIGNED(Floats16, float, 16);
 
 // Lists of lanes, for shuffles.
 #define FOUR(first, step) first, first + step, first + 2 * step, first + 3 * step

@@ -6,8 +6,6 @@ typedef float16 Lanes;
 typedef int16 Integers;
 
 UNALIGNED(Floats4, float, 4);
-UNALIGNED(Floats8, float, 8);
-UNALIGNED(Floats16, float, 16);
 
 INLINE Lanes from_bits(Integers bits) {
     return as_float16(bits);

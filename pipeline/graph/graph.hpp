@@ -70,12 +70,6 @@ struct Extras {
     bool follows_time = false;
 };
 
-/// A value times `gain`, plus `offset`.
-struct Affine {
-    double gain = 1;
-    double offset = 0;
-};
-
 /// What a node computes at each position from its inputs.
 namespace operation {
 

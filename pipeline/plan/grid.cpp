@@ -5,9 +5,9 @@ namespace {
 
 using Planes = std::map<NodeId, Block>;
 
-std::vector<int32_t> bands_of(const PlacedStage& placed, const Planes& planes) {
+std::vector<int32_t> bands_of(const PlacedStage& placed, int bands, const Planes& planes) {
     std::vector<int32_t> numbers;
-    for (int band = 0; band < placed.stage->bands(); ++band) {
+    for (int band = 0; band < bands; ++band) {
         for (const BandField& field : placed.fields) {
             numbers.push_back(field.kind == BandField::Kind::number
                                   ? field.values[band]
@@ -36,7 +36,7 @@ void launch_together(const std::vector<PlacedStage>& stages, const Planes& plane
             std::max(work_items.width, round_up(divide_up(stage.size.width, stage.vectors), group.width));
         headers.insert(headers.end(),
                        {top, work_items.height, call->second, stage.size.width, stage.vectors, placed.fixed, bands,
-                        assembly.append(bands_of(placed, planes)), count_of(placed.fields)});
+                        assembly.append(bands_of(placed, bands, planes)), count_of(placed.fields)});
     }
     assembly.launch(cases, work_items, group, assembly.append(headers));
 }

@@ -46,7 +46,7 @@ std::vector<Signal> code_values(Picture picture, const VideoFormat& format, Chro
     for (int component = 0; component < count_of(pixels.components); ++component) {
         const Channel channel = regrid(picture.colours[component], grid_of(format, component, Axis::x),
                                        grid_of(format, component, Axis::y), size, upsampling);
-        const Coding coding = coding_of(format, component);
+        const Affine coding = coding_of(format, component);
         const Signal code = channel.signal * coding.gain + coding.offset;
         const Size padded = pixels.component_size(component, format.size);
         codes.push_back(padded == code.size() ? code : code.region(0, 0, padded));
@@ -207,7 +207,7 @@ Picture load_picture(Graph& graph, const VideoFormat& format) {
         const Signal sample(
             graph, graph.add(operation::Load{pixels.components[index], pixels.sample, pixels.depth + pixels.shift}, {},
                              pixels.component_size(index, format.size)));
-        const Coding coding = coding_of(format, index);
+        const Affine coding = coding_of(format, index);
         const Channel channel{(sample / std::ldexp(1.0, pixels.shift) - coding.offset) / coding.gain,
                               grid_of(format, index, Axis::x), grid_of(format, index, Axis::y)};
         if (index < pixels.colour_count()) {

@@ -5,6 +5,12 @@
 
 namespace vidweir {
 
+/// A value times `gain`, plus `offset`.
+struct Affine {
+    double gain = 1;
+    double offset = 0;
+};
+
 /// Division that rounds towards minus infinity; `divisor` is positive.
 template <std::integral Integer>
 constexpr Integer divide_down(Integer value, std::type_identity_t<Integer> divisor) {

@@ -94,7 +94,7 @@ std::string describe(const VideoFormat& format) {
     return text + (format.is_interlaced ? " interlaced" : "") + (format.orientation == Orientation{} ? "" : " turned");
 }
 
-Coding coding_of(const VideoFormat& format, int component) {
+Affine coding_of(const VideoFormat& format, int component) {
     const PixelFormat& pixels = *format.pixels;
     if (pixels.is_float()) {
         return {};
@@ -104,7 +104,7 @@ Coding coding_of(const VideoFormat& format, int component) {
     if (format.range == Range::full || component >= pixels.colour_count()) {
         return {256 * unit - 1, chroma ? 128 * unit : 0};
     }
-    return chroma ? Coding{224 * unit, 128 * unit} : Coding{219 * unit, 16 * unit};
+    return chroma ? Affine{224 * unit, 128 * unit} : Affine{219 * unit, 16 * unit};
 }
 
 }  // namespace vidweir

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "pipeline/support/arithmetic.hpp"
 #include "pipeline/video/pixel_format.hpp"
 
 namespace vidweir {
@@ -92,12 +93,7 @@ void check_frame_size(Size size);
 /// "1920x1080 yuv420p bt709 limited"
 std::string describe(const VideoFormat& format);
 
-/// A sample's code is `value * gain + offset`, where black to white is 0 to 1 and neutral chroma is 0.
-struct Coding {
-    double gain = 1;
-    double offset = 0;
-};
-
-Coding coding_of(const VideoFormat& format, int component);
+/// From a value to a sample's code, where black to white is 0 to 1 and neutral chroma is 0.
+Affine coding_of(const VideoFormat& format, int component);
 
 }  // namespace vidweir

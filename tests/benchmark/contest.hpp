@@ -29,8 +29,8 @@ std::vector<Timing> median_rounds(const Field& field, int rounds, double millise
 /// What the contestants of one run share.
 struct Venue {
     std::shared_ptr<Device> device;
-    /// A second one for the sweep, whose peers are then timed once for both.
-    std::shared_ptr<Device> other_device;
+    /// That one, and perhaps a second for `sweep` and `commands`, whose peers are then timed once for both.
+    std::vector<std::shared_ptr<Device>> devices;
     /// A real 1080p H.264 recording.
     std::string footage;
     /// The FFmpeg to beat, and one that has OpenCL filters.

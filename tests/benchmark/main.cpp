@@ -28,7 +28,7 @@ int run(int count, char** arguments) {
     app.add_option("--ffmpeg", venue.ffmpeg, "The FFmpeg to compare with")->default_val("ffmpeg");
     app.add_option("--ffmpeg-opencl", venue.ffmpeg_opencl, "One that has OpenCL filters")->default_val("ffmpeg");
     app.add_option("--device", device);
-    app.add_option("--other-device", other_device, "A second one for the sweep");
+    app.add_option("--other-device", other_device, "A second one for sweep and commands");
     app.add_option("--only", venue.only, "A regular expression for the rows");
     app.add_option("--sizes", venue.sizes, "One for the sweep's sizes and depths, such as 1080p8 or 240p");
     app.add_option("--seed", venue.seed, "For the sweep's values and chains");
@@ -42,7 +42,10 @@ int run(int count, char** arguments) {
     read_bitmaps_with(read_still);
     venue.footage = std::filesystem::absolute(venue.footage);
     venue.device = open_checked_device(device);
-    venue.other_device = other_device.empty() ? nullptr : open_checked_device(other_device);
+    venue.devices = {venue.device};
+    if (!other_device.empty()) {
+        venue.devices.push_back(open_checked_device(other_device));
+    }
     const DeviceDescription& description = venue.device->description();
     fmt::print("{}, {} compute units; {}\n", description.name, description.compute_units,
                testing::output_of(venue.folder, venue.ffmpeg + " -version | sed -n 's/ Copyright.*//p'"));

@@ -139,15 +139,13 @@ std::vector<SweepRow> time_job(const Setting& setting, const Job& job, const Fra
                         .upsampling = job.chain.empty() ? ChromaUpsampling::nearest : ChromaUpsampling::bilinear};
     time_peers(venue, peers_for(venue, job, frames, make_plan(frames[0].format, recipe, {}).output), row);
     std::vector<SweepRow> rows;
-    for (const std::shared_ptr<Device>& device : {venue.device, venue.other_device}) {
-        if (device) {
-            SweepRow& own = rows.emplace_back(row);
-            own.device = device->description().name;
-            time_ours(venue, device, job, make_plan(frames[0].format, recipe, device->target()), frames, own);
-            fmt::print(stderr, "{} {}p{} {}: {:.3f} ms, library {:.3f}, floor {:.3f}, {} {:.3f}: {:.2f}x\n",
-                       device->description().type, row.size.height, row.depth, row.name, own.own, own.library,
-                       own.floor, row.peer, row.peers, own.gain());
-        }
+    for (const std::shared_ptr<Device>& device : venue.devices) {
+        SweepRow& own = rows.emplace_back(row);
+        own.device = device->description().name;
+        time_ours(venue, device, job, make_plan(frames[0].format, recipe, device->target()), frames, own);
+        fmt::print(stderr, "{} {}p{} {}: {:.3f} ms, library {:.3f}, floor {:.3f}, {} {:.3f}: {:.2f}x\n",
+                   device->description().type, row.size.height, row.depth, row.name, own.own, own.library, own.floor,
+                   row.peer, row.peers, own.gain());
     }
     return rows;
 }
@@ -159,7 +157,8 @@ void time_setting(const Setting& setting, std::vector<SweepRow>& rows, std::ostr
     for (const auto& [group, jobs] : jobs_for(setting)) {
         for (const Job& job : jobs) {
             const auto is_same = [&](const SweepRow& it) {
-                return it.name == job.name && it.size == setting.size && it.depth == setting.depth;
+                return it.name == job.name && it.size == setting.size && it.depth == setting.depth &&
+                       it.device == venue.device->description().name;
             };
             if (!venue.wants(group + " " + job.name) || std::ranges::any_of(rows, is_same)) {
                 continue;
