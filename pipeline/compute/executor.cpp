@@ -11,8 +11,9 @@
 namespace vidweir {
 namespace {
 
-/// Upload, kernels and download of successive frames overlap when each has a queue of its own.
-constexpr int transfer_queues = 3;
+/// Upload, kernels and download of successive frames overlap when each has a queue of its own. The fourth is for
+/// kernels that take longer than a transfer.
+constexpr int transfer_queues = 4;
 
 /// The positions of KERNEL_PARAMETERS in kernels/common.cl.
 enum Argument : uint8_t {

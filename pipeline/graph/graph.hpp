@@ -178,6 +178,11 @@ struct Node {
     [[nodiscard]] std::vector<SheetId> sheets_written() const;
     /// The axis along which it reads its input at other positions, if it does.
     [[nodiscard]] std::optional<Axis> moves_along() const;
+    /// Whether it is its input a fixed number of columns further along.
+    [[nodiscard]] bool is_neighbour() const {
+        const auto* shift = as<operation::Shift>();
+        return shift != nullptr && shift->axis == Axis::x && !shift->live;
+    }
     /// The columns of its inputs that these columns of it need, which may lie beyond their edges.
     [[nodiscard]] Span columns_read(Span columns) const;
     /// The same for rows, of an input that has `height` of them.

@@ -16,6 +16,8 @@ namespace vidweir {
 namespace {
 
 using Value = Listing::Value;
+/// A pattern and its operands.
+using Statement = std::pair<std::string, std::vector<Value>>;
 /// A row for each band.
 using Rows = std::vector<int32_t>;
 
@@ -25,6 +27,8 @@ struct Place {
     const Rows* rows = nullptr;
     int vector = 0;
     int vectors = 1;
+    /// If set, the one column that stands in for those.
+    const std::string* column = nullptr;
     auto operator<=>(const Place&) const = default;
 };
 
@@ -53,8 +57,8 @@ public:
 
     StageCode write(const std::map<NodeId, Margins>& margins) {
         std::string after;
+        std::vector<Statement> statements;
         for (int vector = 0; vector < stage_.vectors; ++vector) {
-            std::vector<std::pair<std::string, std::vector<Value>>> statements;
             // A row past the last is written onto the last, so the true one must come after it.
             for (int row = stage_.rows - 1; row >= 0; --row) {
                 for (const NodeId root : stage_.roots) {
@@ -66,8 +70,8 @@ public:
                     }
                 }
             }
-            for (const auto& [pattern, operands] : statements) {
-                listing_.statement(pattern, operands);
+            if (lanes_.count > 1 || vector + 1 == stage_.vectors) {
+                emit(std::exchange(statements, {}));
             }
         }
         if (lanes_.count > 1) {
@@ -81,6 +85,18 @@ public:
 
 private:
     StageData& data() { return code_.data; }
+
+    void emit(const std::vector<Statement>& statements) {
+        // A GPU's compiler moves no read above a store, and would wait for memory again after each.
+        if (lanes_.count == 1) {
+            for (const Value operand : statements | std::views::values | std::views::join) {
+                listing_.hasten(operand, {graph_.size(), 0});
+            }
+        }
+        for (const auto& [pattern, operands] : statements) {
+            listing_.statement(pattern, operands);
+        }
+    }
 
     std::string plane_parameters() {
         std::string text;
@@ -118,6 +134,9 @@ private:
     }
 
     [[nodiscard]] std::string column(const Place& place) const {
+        if (place.column != nullptr) {
+            return *place.column;
+        }
         std::string x = "x";
         if (place.vectors != stage_.vectors) {
             x = place.vectors > stage_.vectors ? fmt::format("x * {}", place.vectors / stage_.vectors) : "(x >> 1)";
@@ -143,7 +162,7 @@ private:
         return data().floats_row({kind, id, clamped(place, id)});
     }
 
-    std::pair<std::string, std::vector<Value>> output(NodeId root, const Place& place) {
+    Statement output(NodeId root, const Place& place) {
         if (graph_[root].is_routine()) {
             return call_at(root, place);
         }
@@ -265,7 +284,7 @@ private:
         return total.value();
     }
 
-    std::pair<std::string, std::vector<Value>> call_at(NodeId id, const Place& place) {
+    Statement call_at(NodeId id, const Place& place) {
         const auto& call = *graph_[id].as<operation::Call>();
         if (!call.snippet.file.empty()) {
             code_.files.emplace(call.snippet.file, call.snippet.text);
@@ -316,15 +335,21 @@ private:
                 [&](int band) { return inside((*place.rows)[band] + shift.offset, source.size.height, shift.border); });
             return value(input, moved);
         }
-        std::string x = column(place);
-        if (shift.live || shift.offset != 0) {
-            x += " + " + (shift.live ? once(id, 'v', [&] { return data().integer(shift.offset); })
-                                     : std::to_string(shift.offset));
-        }
-        if (source.border && (shift.offset != 0 || graph_[id].size.width > source.size.width)) {
+        // Counted from the first vector, so that those which meet the same column share it.
+        const Place first{place.rows, 0, place.vectors};
+        const int offset = place.vector * lanes_.count + (shift.live ? 0 : shift.offset);
+        std::string x = column(first);
+        x += offset != 0 ? fmt::format(" + {}", offset) : "";
+        x += shift.live ? " + " + once(id, 'v', [&] { return data().integer(shift.offset); }) : "";
+        const bool is_wider = graph_[id].size.width > source.size.width;
+        if (source.border && (shift.offset != 0 || is_wider)) {
             x = fmt::format("column({}, {}, {})", x, width_of(input), name_of(*source.border));
         }
-        return read(input, place, x);
+        if (stage_.sources.contains(input) || source.as<operation::Load>() != nullptr) {
+            return read(input, place, x);
+        }
+        return value(
+            input, offset == 0 && !is_wider ? first : Place{place.rows, 0, place.vectors, &*columns_.insert(x).first});
     }
 
     Value compute(const operation::Resample& resample, NodeId id, const Place& place) {
@@ -418,6 +443,7 @@ private:
     CallWriter calls_;
     Listing listing_;
     std::set<Rows> interned_;
+    std::set<std::string> columns_;
     Prefetches prefetches_;
     std::map<std::pair<NodeId, Place>, Value> known_;
     std::map<std::pair<NodeId, char>, std::string> declared_;

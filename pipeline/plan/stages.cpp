@@ -18,6 +18,9 @@ public:
 
     Pass build(Schedule schedule) {
         keep_what_is_read_at_other_places(schedule);
+        if (schedule == Schedule::grid) {
+            compute_short_columns_again();
+        }
         do {
             group_roots();
         } while (keep_what_stages_share());
@@ -59,6 +62,39 @@ private:
             const bool awkward = load != nullptr && load->component.step == 3 && reads > 2;
             if (reads > most_unrolled_taps || awkward || (reads > 1 && !is_cheap(id))) {
                 pass_.kept.insert(id);
+            }
+        }
+    }
+
+    /// Whether it takes no more than arithmetic on the same column.
+    [[nodiscard]] bool stays_in_its_column(NodeId id) const {
+        const Node& node = graph_[id];
+        const auto* call = node.as<operation::Call>();
+        return node.inputs.empty() ? call == nullptr
+                                   : node.as<operation::Sum>() != nullptr || (call != nullptr && !call->extras) ||
+                                         (node.as<operation::Shift>() != nullptr && node.moves_along() == Axis::y);
+    }
+
+    /// A GPU works out a few neighbouring columns again in less time than the host takes to start another launch.
+    void compute_short_columns_again() {
+        // Enough for a convolution of nine taps.
+        constexpr int most_steps = 160;
+        std::map<NodeId, int> neighbours;
+        std::set<NodeId> needed;
+        for (const NodeId id : nodes_) {
+            const Node& node = graph_[id];
+            if (node.is_neighbour()) {
+                ++neighbours[node.inputs[0]];
+            } else if (node.moves_along()) {
+                const Node& input = graph_[node.inputs[0]];
+                needed.insert(input.is_neighbour() ? input.inputs[0] : node.inputs[0]);
+            }
+        }
+        for (const auto& [id, count] : neighbours) {
+            const std::set<NodeId> steps = stage_for(id).members;
+            if (!needed.contains(id) && count * count_of(steps) <= most_steps &&
+                std::ranges::all_of(steps, [&](NodeId it) { return stays_in_its_column(it); })) {
+                pass_.kept.erase(id);
             }
         }
     }
@@ -146,6 +182,16 @@ private:
         return pass_.kept.size() > before;
     }
 
+    /// Whether a block of positions would read less than each alone. It may run past the picture's edge, which a
+    /// snippet that reaches into sheets must not.
+    [[nodiscard]] bool shares_neighbours(const Stage& stage) const {
+        return std::ranges::any_of(stage.members, [&](NodeId it) { return graph_[it].is_neighbour(); }) &&
+               std::ranges::none_of(stage.members, [&](NodeId it) {
+                   const auto* call = graph_[it].as<operation::Call>();
+                   return call != nullptr && call->extras;
+               });
+    }
+
     void choose_shape(Stage& stage, Schedule schedule) const {
         const auto moves = [&](Axis axis) {
             return std::ranges::count_if(stage.members, [&](NodeId it) { return graph_[it].moves_along() == axis; });
@@ -154,6 +200,12 @@ private:
         // run out. On a GPU, more rows share the search for their places.
         if (schedule == Schedule::grid || (moves(Axis::y) >= 8 && moves(Axis::x) == 0)) {
             stage.rows = 4;
+        }
+        if (schedule == Schedule::grid && shares_neighbours(stage)) {
+            // Each position of a block is written out, and compiling takes as much longer.
+            constexpr size_t most_for_two_columns = 160;
+            stage.vectors = stage.members.size() <= most_for_two_columns ? 2 : 1;
+            stage.rows = stage.members.size() <= most_for_two_columns / 2 && moves(Axis::y) > 0 ? 8 : 4;
         }
         for (const NodeId member : stage.members) {
             const Node& node = graph_[member];

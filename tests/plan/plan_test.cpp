@@ -23,7 +23,9 @@ TEST_CASE("a chain of local filters is one pass, and one launch on a CPU") {
     CHECK(plan_for(camera_chain, {Schedule::strips, 2, false}).launches.size() == 4);
     CHECK(plan_for("adjust,invert,threshold", {Schedule::grid}).launches.size() == 1);
     // Down the rows, then along them, for all three planes at once.
-    CHECK(plan_for("blur", {Schedule::grid}).launches.size() == 2);
+    CHECK(plan_for("blur=2", {Schedule::grid}).launches.size() == 2);
+    // A filter that reads only near neighbours does both in one.
+    CHECK(plan_for("median,blur,sobel,dilate", {Schedule::grid}).launches.size() == 4);
 }
 
 TEST_CASE("planes that a chain leaves alone get no kernel") {
