@@ -1,5 +1,6 @@
 #include "pipeline/filters/cube_file.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 
 #include "pipeline/filters/assets.hpp"
@@ -114,7 +115,9 @@ std::shared_ptr<const Asset> CubeFile::read(const std::string& path) {
     auto file = std::make_shared<CubeFile>();
     Reader reader(*file);
     int lines = 0;
-    for_each_line(path, read_text_file(path, 128), [&](std::string_view line) {
+    // Text that is copied from a web page has no-break spaces.
+    const std::string text = boost::replace_all_copy(read_text_file(path, 128), "\u00A0", " ");
+    for_each_line(path, text, [&](std::string_view line) {
         ++lines;
         reader.take(line);
     });

@@ -133,7 +133,7 @@ TEST_CASE("tables load as Resolve and Adobe save them") {
              {"\xEF\xBB\xBF#Created by a program\r\nTITLE \"Grade #1\"\r\n\r\n#LUT size\r\nLUT_3D_SIZE 2\r\n\r\n" +
                   swap + "\r\n",
               {200, 100, 40}},
-             {"LUT_3D_SIZE 2\nDOMAIN_MIN 0.0 0.0 0.0\nDOMAIN_MAX 2.0 2.0 4.0\n" + swap, {50, 50, 20}},
+             {"LUT_3D_SIZE\u00A02\nDOMAIN_MIN 0.0 0.0 0.0\nDOMAIN_MAX 2.0 2.0 4.0\n" + swap, {50, 50, 20}},
              {"LUT_1D_SIZE 2\nLUT_1D_INPUT_RANGE 0 1\nLUT_3D_SIZE 2\nLUT_3D_INPUT_RANGE 0 2\n2 2 2\n0 0 0\n" + swap,
               {55, 155, 215}}}) {
         folder.write("a.cube", text);
