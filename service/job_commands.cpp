@@ -1,4 +1,7 @@
+#include <malloc.h>
 #include <spdlog/spdlog.h>
+
+#include <climits>
 
 #include "pipeline/compute/checked_device.hpp"
 #include "pipeline/filters/chain.hpp"
@@ -16,6 +19,14 @@ Recipe recipe_of(const Job& job) {
     Recipe recipe = job.recipe;
     recipe.chain = read_chain(job.filters);
     return recipe;
+}
+
+/// FFmpeg allocates each packet anew. Left alone, malloc gives large ones back to the system, and fresh pages for a raw
+/// frame cost more than filtering it.
+void keep_freed_memory() {
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, INT_MAX);
 }
 
 /// The start of a job that has no output: its first frames, and the plan that `convert` would follow.
@@ -50,6 +61,7 @@ struct Trial {
 }  // namespace
 
 void convert(const Job& job) {
+    keep_freed_memory();
     catch_stop_signals();
     Conversion conversion(job.input, recipe_of(job), job.output);
     ResultsFile results(job);

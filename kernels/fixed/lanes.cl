@@ -14,13 +14,11 @@ UNALIGNED(Shorts32, short, 32);
 #define X86(name, Half, Whole, a, b) (Lanes)(X86_HALF(name, Half, a.lo, b.lo), X86_HALF(name, Half, a.hi, b.hi))
 #endif
 
-// Keeps the compiler from merging the shuffles before this with those after it, which for AVX2 it does badly.
+// Keeps the compiler from merging the shuffles before this with those after it, which for AVX2 it does badly. It cannot
+// see that this sign changes nothing. An empty `asm` would do too, but crashes PoCL 5.
 INLINE Lanes settled(Lanes value) {
 #if defined(X86) && !defined(__AVX512BW__)
-    short16 low = value.lo, high = value.hi;
-    __asm__("" : "+x"(low));
-    __asm__("" : "+x"(high));
-    return (Lanes)(low, high);
+    return X86(psignw, short16, short32, value, ((Lanes)1));
 #else
     return value;
 #endif

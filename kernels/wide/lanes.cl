@@ -33,12 +33,13 @@ INLINE Lanes whole_part(Lanes value) {
     return to_lanes(CONVERT(value, Integers));
 }
 
+// PoCL 5 and 6 make no vectors of a loop over the lanes.
 INLINE Lanes root(Lanes value) {
-#pragma unroll
-    for (int lane = 0; lane < LANES; ++lane) {
-        value[lane] = __builtin_sqrtf(value[lane]);
-    }
-    return value;
+#ifdef __AVX__
+    return (Lanes)(__builtin_ia32_sqrtps256(value.lo), __builtin_ia32_sqrtps256(value.hi));
+#else
+    return sqrt(value);
+#endif
 }
 
 // These are to base 2, and good to a few parts in a million. Less than the least normal float counts as that. The
