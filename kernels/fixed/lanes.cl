@@ -15,10 +15,10 @@ UNALIGNED(Shorts32, short, 32);
 #endif
 
 // Keeps the compiler from merging the shuffles before this with those after it, which for AVX2 it does badly. It cannot
-// see that this sign changes nothing. An empty `asm` would do too, but crashes PoCL 5.
+// see that this sign of 0 is 0. An empty `asm` would do too, but crashes PoCL 5.
 INLINE Lanes settled(Lanes value) {
 #if defined(X86) && !defined(__AVX512BW__)
-    return X86(psignw, short16, short32, value, ((Lanes)1));
+    return value ^ X86(psignw, short16, short32, ((Lanes)0), ((Lanes)1));
 #else
     return value;
 #endif
