@@ -115,8 +115,9 @@ std::shared_ptr<const Asset> CubeFile::read(const std::string& path) {
     auto file = std::make_shared<CubeFile>();
     Reader reader(*file);
     int lines = 0;
+    std::string text = read_text_file(path, 128);
     // Text that is copied from a web page has no-break spaces.
-    const std::string text = boost::replace_all_copy(read_text_file(path, 128), "\u00A0", " ");
+    boost::replace_all(text, "\u00A0", " ");
     for_each_line(path, text, [&](std::string_view line) {
         ++lines;
         reader.take(line);

@@ -71,9 +71,8 @@ void race_commands(const Setting& setting, const Job& job) {
 
 void measure_commands(const Venue& venue) {
     fmt::print(
-        "\n| size | bits | filters | device | `convert`, ms | FFmpeg | gain | `serve`, CPU ms | FFmpeg | gain |\n| --- "
-        "| --- | "
-        "--- | --- | --- | --- | --- | --- | --- | --- |\n");
+        "\n| size | bits | filters | device | `convert`, ms | FFmpeg | gain | `serve`, CPU ms | FFmpeg | gain |\n"
+        "| --- | --- | --- | --- | --- | --- | --- | --- | --- | --- |\n");
     size_t turn = 0;
     for (const Setting& setting : settings_of(venue)) {
         const std::vector<Job> chains = chain_jobs(setting);
