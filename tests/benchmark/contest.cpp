@@ -49,13 +49,13 @@ bool Venue::wants(const std::string& row) const {
 
 Frames Venue::frames(Size size, const std::string& format) const {
     Input input({.url = footage, .frames = std::clamp(cycled * 2160 * 1920 / (size.width * size.height), 2, cycled)},
-                memory_for_input(*device), [] { return false; });
+                memory_for_input(*device()), [] { return false; });
     std::optional<Converter> converter;
     Frames frames;
     while (const auto next = input.read()) {
         if (next->frame) {
             if (!converter) {
-                converter.emplace(device, Recipe{.pixels = &pixel_format(format), .size = size}, next->frame->format);
+                converter.emplace(device(), Recipe{.pixels = &pixel_format(format), .size = size}, next->frame->format);
             }
             frames.push_back(converter->submit(*next->frame).collect());
         }
@@ -140,7 +140,7 @@ Contestant ours(const std::shared_ptr<Device>& device, const Frames& frames, Pla
 Contestant ours(const Venue& venue, const Frames& frames, const std::string& chain, const std::string& format,
                 ChromaUpsampling upsampling) {
     const Recipe recipe{.chain = read_chain(chain), .pixels = &pixel_format(format), .upsampling = upsampling};
-    return ours(venue.device, frames, make_plan(frames[0].format, recipe, venue.device->target()));
+    return ours(venue.device(), frames, make_plan(frames[0].format, recipe, venue.device()->target()));
 }
 
 Contestant ffmpeg_filters(std::string name, const Venue& venue, const std::string& program, const Frames& frames,

@@ -28,8 +28,7 @@ std::vector<Timing> median_rounds(const Field& field, int rounds, double millise
 
 /// What the contestants of one run share.
 struct Venue {
-    std::shared_ptr<Device> device;
-    /// That one, and perhaps a second for `sweep` and `commands`, whose peers are then timed once for both.
+    /// One, and perhaps a second for `sweep` and `commands`, whose peers are then timed once for both.
     std::vector<std::shared_ptr<Device>> devices;
     /// A real 1080p H.264 recording.
     std::string footage;
@@ -47,6 +46,7 @@ struct Venue {
     unsigned seed = 1;
     testing::Folder folder{};
 
+    [[nodiscard]] const std::shared_ptr<Device>& device() const { return devices.front(); }
     [[nodiscard]] bool wants(const std::string& row) const;
     /// The footage's first eight frames in another size or format; fewer if each is larger than a cache.
     [[nodiscard]] Frames frames(Size size, const std::string& format) const;

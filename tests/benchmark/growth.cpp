@@ -20,7 +20,7 @@ struct Cost {
 Cost cost_of_job(const Venue& venue, Size size, const std::string& chain) {
     const std::string command =
         fmt::format("exec vidweir bench test:{}x{} --filters '{}' --device {} --frames 40 --json", size.width,
-                    size.height, chain, venue.device->description().index);
+                    size.height, chain, venue.device()->description().index);
     testing::output_of(venue.folder, command);
     const testing::Outcome outcome = testing::run(venue.folder, command);
     return {nlohmann::json::parse(outcome.output)["ms_per_frame"], static_cast<double>(outcome.peak_kilobytes) / 1024};
@@ -28,7 +28,7 @@ Cost cost_of_job(const Venue& venue, Size size, const std::string& chain) {
 
 /// What `work` takes in a service of so many small streams.
 Cost cost_in_service(const Venue& venue, int streams, const std::function<double(testing::Service&)>& work) {
-    nlohmann::json configuration{{"device", std::to_string(venue.device->description().index)}};
+    nlohmann::json configuration{{"device", std::to_string(venue.device()->description().index)}};
     for (int index = 0; index < streams; ++index) {
         configuration["streams"][index == 0 ? "main" : std::to_string(index)] = {
             {"input", {{"url", "testsrc2=s=160x120:r=5"}, {"format", "lavfi"}}},

@@ -59,7 +59,7 @@ Field end_to_end(const Venue& venue, const std::string& encoding) {
     const std::string convert = fmt::format(
         "exec vidweir convert in.mp4 out.mp4 --overwrite --device {} --filters {} --codec libx264 --codec-option "
         "preset=ultrafast --codec-option tune=zerolatency",
-        venue.device->description().index, camera_chain);
+        venue.device()->description().index, camera_chain);
     testing::output_of(venue.folder, convert + " --frames 1");
     return {as_command("vidweir", venue, convert, frames),
             as_command(
@@ -84,7 +84,7 @@ void measure_headlines(const Venue& venue) {
         {"End to end, from a camera's H.264",
          [](const Venue& it) { return end_to_end(it, std::string("-vf setpts=N/30/TB ") + camera_encoding); }},
         {"End to end, from the phone's own H.264", [](const Venue& it) { return end_to_end(it, "-c:v copy"); }}};
-    if (venue.device->description().type == "gpu") {
+    if (venue.device()->description().type == "gpu") {
         contests.emplace_back("4K through `unsharp`", beside_opencl);
     }
     fmt::print(

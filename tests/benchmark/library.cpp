@@ -31,12 +31,12 @@ void require(bool is_well) {
 }
 
 Step our_step(const Venue& venue, const Trip& trip, std::optional<Size> damage = {}) {
-    return library_step(
-        untagged_format(pixel_format(trip.from), trip.from_size), untagged_format(pixel_format(trip.to), trip.to_size),
-        "",
-        {fmt::format("device={}", venue.device->description().index), trip.shrinks() ? "scale=area" : "scale=bilinear",
-         trip.has_bilinear_chroma ? "chroma=bilinear" : "chroma=nearest"},
-        damage);
+    return library_step(untagged_format(pixel_format(trip.from), trip.from_size),
+                        untagged_format(pixel_format(trip.to), trip.to_size), "",
+                        {fmt::format("device={}", venue.device()->description().index),
+                         trip.shrinks() ? "scale=area" : "scale=bilinear",
+                         trip.has_bilinear_chroma ? "chroma=bilinear" : "chroma=nearest"},
+                        damage);
 }
 
 Step libyuv_step(const Trip& trip, bool scales_first) {
@@ -71,7 +71,7 @@ Step swscale_step(const Trip& trip) {
 
 std::vector<Timing> race(const Venue& venue, const Trip& trip, const std::vector<Step>& steps) {
     const Frames frames = venue.frames(trip.from_size, trip.from);
-    const Frame output = venue.device->pool().frame(untagged_format(pixel_format(trip.to), trip.to_size));
+    const Frame output = venue.device()->pool().frame(untagged_format(pixel_format(trip.to), trip.to_size));
     Field field;
     for (const Step& step : steps) {
         field.push_back(in_process("", frames, [step, output](const Frame& frame) { step(frame, output); }));

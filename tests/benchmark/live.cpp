@@ -20,7 +20,8 @@ json stream_from(const std::string& input, const std::string& output) {
 }
 
 std::string configuration_of(const Venue& venue, const json& stream) {
-    return json{{"device", std::to_string(venue.device->description().index)}, {"streams", {{"main", stream}}}}.dump();
+    return json{{"device", std::to_string(venue.device()->description().index)}, {"streams", {{"main", stream}}}}
+        .dump();
 }
 
 /// Of all its threads, also those that have ended.
@@ -60,7 +61,7 @@ void measure_delays(const Venue& venue, const Relay& relay) {
         "\n| program | median delay, ms | p99, ms | of a core | own memory, MB |\n| --- | --- | --- | --- | --- |\n");
     measure_delay(venue, relay, "vidweir",
                   fmt::format("exec vidweir serve --device {} --input {{0}} --filters {} --output {{1}}",
-                              venue.device->description().index, camera_chain));
+                              venue.device()->description().index, camera_chain));
     measure_delay(
         venue, relay, "FFmpeg",
         fmt::format(

@@ -41,12 +41,11 @@ int run(int count, char** arguments) {
     static_cast<void>(std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ));
     read_bitmaps_with(read_still);
     venue.footage = std::filesystem::absolute(venue.footage);
-    venue.device = open_checked_device(device);
-    venue.devices = {venue.device};
+    venue.devices = {open_checked_device(device)};
     if (!other_device.empty()) {
         venue.devices.push_back(open_checked_device(other_device));
     }
-    const DeviceDescription& description = venue.device->description();
+    const DeviceDescription& description = venue.device()->description();
     fmt::print("{}, {} compute units; {}\n", description.name, description.compute_units,
                testing::output_of(venue.folder, venue.ffmpeg + " -version | sed -n 's/ Copyright.*//p'"));
     for (const std::string& name : wanted) {

@@ -13,7 +13,7 @@ void measure_screen(const Venue& venue) {
     }
     const std::string ours =
         fmt::format("exec vidweir serve --device {} --input {} --input-format x11grab --output ours.ts",
-                    venue.device->description().index, screen.display());
+                    venue.device()->description().index, screen.display());
     // The system's, since conda-forge's cannot grab a screen.
     const std::string theirs = "exec ffmpeg -nostdin -v error -y -f x11grab -i " + screen.display();
     const std::string encoding = "-pix_fmt yuv420p -c:v libx264 -preset ultrafast -tune zerolatency -g 30 theirs.ts";

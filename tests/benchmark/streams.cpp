@@ -30,7 +30,7 @@ bool keeps_up(int64_t frames, std::chrono::steady_clock::time_point start) {
 }
 
 Trial try_vidweir(const Venue& venue, const std::string& camera, const std::string& decoder, int count) {
-    nlohmann::json configuration{{"device", std::to_string(venue.device->description().index)}};
+    nlohmann::json configuration{{"device", std::to_string(venue.device()->description().index)}};
     for (int index = 0; index < count; ++index) {
         configuration["streams"][std::to_string(index)] = {
             {"input", {{"url", camera}, {"decoder", decoder}}},
@@ -130,7 +130,7 @@ void measure_streams(const Venue& venue) {
         {"vidweir", [&](int count) { return try_vidweir(venue, url, "auto", count); }},
         {"FFmpeg, a thread for each step", [&](int count) { return try_ffmpeg(venue, url, "1", count); }},
         {"FFmpeg, its default threads", [&](int count) { return try_ffmpeg(venue, url, "0", count); }}};
-    if (venue.device->description().type == "gpu") {
+    if (venue.device()->description().type == "gpu") {
         for (const char* decoder : {"software", "nvdec"}) {
             programs.emplace_back(fmt::format("vidweir with `{}`", decoder),
                                   [&, decoder](int count) { return try_vidweir(venue, url, decoder, count); });

@@ -88,7 +88,7 @@ void time_peers(const Venue& venue, const Field& peers, SweepRow& row) {
 void time_ours(const Venue& venue, const std::shared_ptr<Device>& device, const Job& job, const Plan& plan,
                Frames frames, SweepRow& row) {
     for (Frame& frame : frames) {
-        frame = device == venue.device ? frame : device->pool().copy(frame);
+        frame = device == venue.device() ? frame : device->pool().copy(frame);
     }
     row.own = time_of(venue, ours(device, frames, plan));
     if (plan.launches.empty()) {
@@ -158,7 +158,7 @@ void time_setting(const Setting& setting, std::vector<SweepRow>& rows, std::ostr
         for (const Job& job : jobs) {
             const auto is_same = [&](const SweepRow& it) {
                 return it.name == job.name && it.size == setting.size && it.depth == setting.depth &&
-                       it.device == venue.device->description().name;
+                       it.device == venue.device()->description().name;
             };
             if (!venue.wants(group + " " + job.name) || std::ranges::any_of(rows, is_same)) {
                 continue;

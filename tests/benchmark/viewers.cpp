@@ -29,7 +29,7 @@ void measure_viewers(const Venue& venue) {
     testing::output_of(venue.folder, fmt::format("{} -v error -y -stream_loop -1 -i '{}' -an -frames:v 180 -vf "
                                                  "scale=1280:720,setpts=N/30/TB {} viewed.mp4",
                                                  venue.ffmpeg, venue.footage, camera_encoding));
-    const nlohmann::json configuration{{"device", std::to_string(venue.device->description().index)},
+    const nlohmann::json configuration{{"device", std::to_string(venue.device()->description().index)},
                                        {"http", {{"listen", "127.0.0.1:0"}}},
                                        {"streams", {{"main", {{"input", {{"url", "viewed.mp4"}, {"loop", true}}}}}}}};
     testing::Service service(venue.folder, configuration.dump());
