@@ -22,6 +22,13 @@ INLINE Lanes exceeds_level(Lanes value, Lanes level) {
     return value > level ? (Lanes)1.0f : (Lanes)0.0f;
 }
 
+// Adds from 0 to 1, spread evenly over any small patch: the plastic number's low-discrepancy sequence. It stops short
+// of both ends, so that exact codes such as black stay as they are.
+INLINE Lanes dithered(Lanes code, Lanes x, Lanes y) {
+    const Lanes phase = x * 0.75487767f + y * 0.56984029f;
+    return code + ((phase - whole_part(phase)) * 0.98f + 0.01f);
+}
+
 INLINE Lanes power(Lanes base, Lanes exponent) {
     return exponential(logarithm(base) * exponent);
 }

@@ -7,9 +7,3 @@ INLINE Lanes srgb_from_linear(Lanes light) {
 INLINE Lanes linear_from_srgb(Lanes value) {
     return value > 0.04045f ? power((value + 0.055f) * (1 / 1.055f), 2.4f) : value * (1 / 12.92f);
 }
-
-// From 0 to 1, spread evenly over any small patch: the plastic number's low-discrepancy sequence.
-INLINE Lanes dither(Lanes x, Lanes y) {
-    const Lanes phase = x * 0.75487767f + y * 0.56984029f;
-    return phase - whole_part(phase);
-}

@@ -33,6 +33,10 @@ INLINE Lanes splat(float value) {
     return (short)nearest_whole(value);
 }
 
+INLINE Lanes columns_from(int x) {
+    return (short)x + (Lanes)(SIXTEEN(0, 1), SIXTEEN(16, 1));
+}
+
 INLINE Lanes lesser(Lanes a, Lanes b) {
     return __builtin_elementwise_min(a, b);
 }
@@ -44,6 +48,12 @@ INLINE Lanes greater(Lanes a, Lanes b) {
 // The result has no bits after its point.
 INLINE Lanes exceeds_level(Lanes value, Lanes level) {
     return -(value > level);
+}
+
+// As in floats.cl, for a code with six bits after its point. The phase is all fraction, so it wraps round by itself.
+INLINE Lanes dithered(Lanes code, Lanes x, Lanes y) {
+    const ushort32 phase = AS(x, ushort32) * (ushort)49471 + AS(y, ushort32) * (ushort)37345;
+    return code + AS(phase >> (ushort)10, Lanes);
 }
 
 // a * b / 2^15, rounded.

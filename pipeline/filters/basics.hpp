@@ -13,6 +13,7 @@ constexpr Snippet over_backdrop{file, "over_backdrop"};
 constexpr Snippet weigh_centre_tap{"", "weigh_centre_tap"};
 constexpr Snippet add_tap_pair{"", "add_tap_pair"};
 constexpr Snippet exceeds{"", "exceeds_level"};
+constexpr Snippet dithered{"", "dithered"};
 constexpr Snippet least{"", "lesser"};
 constexpr Snippet greatest{"", "greater"};
 

@@ -137,9 +137,17 @@ std::optional<Bounds> bounds_of(const Node& node, const std::map<NodeId, Bounds>
         const bool fits = is_byte || (store->depth == 10 && node.inputs.size() <= 2);
         return fits && std::ranges::all_of(node.inputs, is_close) ? std::optional(Bounds{}) : std::nullopt;
     }
-    if (node.as<operation::Live>() != nullptr) {
-        // It may be anything, so it serves only in a `LiveCall`.
+    if (node.as<operation::Live>() != nullptr || node.as<operation::Coordinate>() != nullptr) {
+        // It may be anything, so it serves only in a `LiveCall`, or to dither.
         return Bounds{.error = UINT32_MAX};
+    }
+    if (node.calls(basics::dithered)) {
+        Bounds code = known.at(node.inputs[0]);
+        ++code.most;
+        // An error of one step would put specks on exact codes such as black.
+        const bool fits = code.point == loaded_point && std::ldexp(code.error, code.point) < 1 &&
+                          std::ldexp(code.most, code.point) <= INT16_MAX;
+        return fits ? std::optional(code) : std::nullopt;
     }
     if (node.as<operation::Shift>() != nullptr || node.as<operation::Decimate>() != nullptr) {
         return known.at(node.inputs[0]);

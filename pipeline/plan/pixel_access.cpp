@@ -151,15 +151,12 @@ Signal rounded(const Signal& code, const Plan& plan, bool unbounded) {
     if (plan.output.pixels->is_float()) {
         return code;
     }
-    Signal value = code + 0.5;
     if (code.is_constant()) {
-        return value;
+        return code + 0.5;
     }
-    if (plan.input.pixels->depth > plan.output.pixels->depth) {
-        // A little under one code from end to end, so that exact codes such as black stay as they are.
-        const Signal noise = call({coding_file, "dither"}, {code.coordinate(Axis::x), code.coordinate(Axis::y)});
-        value = value + (noise - 0.5) * 0.98;
-    }
+    const Signal value = plan.input.pixels->depth > plan.output.pixels->depth
+                             ? call(basics::dithered, {code, code.coordinate(Axis::x), code.coordinate(Axis::y)})
+                             : code + 0.5;
     // Snippets and floats from a file can push values past what converts to an int.
     return unbounded ? call(basics::least, {value, value.constant(65536)}) : value;
 }

@@ -323,7 +323,8 @@ private:
         if (coordinate.axis == Axis::x) {
             return listing_.add(fmt::format("columns_from({})", column(place)));
         }
-        return listing_.add(data().band_number({place.rows->begin(), place.rows->end()}));
+        const std::string row = data().band_number({place.rows->begin(), place.rows->end()});
+        return listing_.add(lanes_.is_fixed_point() ? "(short)" + row : row);
     }
 
     Value compute(const operation::Shift& shift, NodeId id, const Place& place) {

@@ -324,6 +324,31 @@ TEST_CASE("values that overflow an integer still clamp") {
     check_chain("adjust=contrast=10:gamma=0.1,adjust=contrast=10", "gray", {40, 9}, "gray");
 }
 
+TEST_CASE("dither keeps the mean of each level, and leaves whole codes alone") {
+    Random random = seeded("dither");
+    constexpr Size size{150, 40};
+    for (const auto& [from, to] : {std::pair{"yuv420p10le", "yuv420p"}, {"p010le", "nv12"}}) {
+        const VideoFormat format = untagged_format(pixel_format(from), size);
+        const Frame input = test_device()->pool().frame(format);
+        for (const Target target : test_targets(random)) {
+            Executor executor(test_device(), make_plan(format, {.pixels = &pixel_format(to)}, target));
+            for (const int level : {0, 64, 65, 514, 939, 940}) {
+                for (int y = 0; y < size.height; ++y) {
+                    std::fill_n(reinterpret_cast<uint16_t*>(input.planes[0].row(y)), size.width,
+                                level << format.pixels->shift);
+                }
+                const GuardedFrame output(executor.plan().output, random);
+                executor.submit(input, output.frame()).collect();
+                const std::vector<double> codes = output.read()[0].values;
+                INFO(std::string(from), " at ", level);
+                CHECK(std::ranges::min(codes) == level / 4);
+                CHECK(std::ranges::max(codes) == divide_up(level, 4));
+                CHECK(std::abs(std::ranges::fold_left(codes, 0.0, std::plus{}) / count_of(codes) - level / 4.0) < 0.01);
+            }
+        }
+    }
+}
+
 TEST_CASE("a chain that changes nothing is exact") {
     for (const char* format : {"yuv420p", "p010le", "yuyv422", "rgba", "gray16le"}) {
         check_chain(

@@ -149,6 +149,8 @@ TEST_CASE("fixed point is used only where its error is provably small") {
     const VideoFormat deep = untagged_format(pixel_format("yuv420p10le"), {640, 480});
     CHECK(is_fixed(make_plan(deep, {read_chain("median,scale=700:500:bilinear"), &pixel_format("p010le")}, cpu)));
     CHECK(!is_fixed(make_plan(deep, {.pixels = &pixel_format("yuv444p16le")}, cpu)));
+    CHECK(is_fixed(make_plan(deep, {.pixels = &pixel_format("yuv420p")}, cpu)));
+    CHECK(!is_fixed(make_plan(deep, {.pixels = &pixel_format("bgra")}, cpu)));
     CHECK(!is_fixed(plan_for("scale=64:40,scale=64:48,scale=64:40,scale=64:48", cpu, {64, 48})));
 }
 
