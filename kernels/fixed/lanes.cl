@@ -1,5 +1,5 @@
-// Thirty-two 16-bit fixed-point numbers at a time, for plans that only weigh, compare and move samples. The planner
-// gives each value its binary point and folds that into the weights: see pipeline/plan/fixed_point.hpp.
+// Thirty-two 16-bit fixed-point numbers at a time, for plans that only weigh, compare, move and dither samples. The
+// planner gives each value its binary point and folds that into the weights: see pipeline/plan/fixed_point.hpp.
 
 #define LANES 32
 typedef short Lane;

@@ -16,8 +16,9 @@ struct LaneType {
     [[nodiscard]] int point_of(NodeId node) const { return is_fixed_point() ? points.at(node) : 0; }
 };
 
-/// A CPU gets fixed point, which is about a third less work, if the passes only weigh, compare and move samples, and if
-/// it can be shown that nothing overflows and no result is off by more than a fifth of its tolerance before rounding.
+/// A CPU gets fixed point, which is about a third less work, if the passes only weigh, compare, move and dither
+/// samples, and if it can be shown that nothing overflows and no result is off by more than a fifth of its tolerance
+/// before rounding.
 LaneType choose_lanes(const Graph& graph, const std::vector<Pass>& passes, Schedule schedule);
 
 }  // namespace vidweir
