@@ -22,8 +22,10 @@ constexpr int bursts = 5;
 /// The first frames warm it up, and say how many make a round.
 Timing time_round(const std::function<void(int64_t)>& run_frames, double milliseconds) {
     const auto time = [&](int64_t count) { return time_per_frame(count, [&] { run_frames(count); }); };
-    if (time(1).wall_ms > milliseconds) {
-        return time(1);
+    // The first may wait for fresh memory, so it cannot tell whether one frame fills a round.
+    run_frames(1);
+    if (const Timing second = time(1); second.wall_ms > milliseconds) {
+        return second;
     }
     run_frames(2);
     const auto count = static_cast<int64_t>(milliseconds / bursts / time(2).wall_ms) + 1;
