@@ -91,6 +91,14 @@ std::optional<Bounds> bounds_of(const operation::Load& load) {
     return load.sample == Sample::word && load.component.step <= 2 ? std::optional(word) : std::nullopt;
 }
 
+std::optional<Bounds> with_dither(Bounds code) {
+    ++code.most;
+    // An error of one step would put specks on exact codes such as black.
+    const bool fits = code.point == loaded_point && std::ldexp(code.error, code.point) < 1 &&
+                      std::ldexp(code.most, code.point) <= INT16_MAX;
+    return fits ? std::optional(code) : std::nullopt;
+}
+
 /// For a call whose last input is a live value: its bounds, and that value as the snippet takes it.
 struct LiveCall {
     Bounds bounds;
@@ -142,12 +150,7 @@ std::optional<Bounds> bounds_of(const Node& node, const std::map<NodeId, Bounds>
         return Bounds{.error = UINT32_MAX};
     }
     if (node.calls(basics::dithered)) {
-        Bounds code = known.at(node.inputs[0]);
-        ++code.most;
-        // An error of one step would put specks on exact codes such as black.
-        const bool fits = code.point == loaded_point && std::ldexp(code.error, code.point) < 1 &&
-                          std::ldexp(code.most, code.point) <= INT16_MAX;
-        return fits ? std::optional(code) : std::nullopt;
+        return with_dither(known.at(node.inputs[0]));
     }
     if (node.as<operation::Shift>() != nullptr || node.as<operation::Decimate>() != nullptr) {
         return known.at(node.inputs[0]);
