@@ -91,6 +91,17 @@ std::optional<Bounds> bounds_of(const operation::Load& load) {
     return load.sample == Sample::word && load.component.step <= 2 ? std::optional(word) : std::nullopt;
 }
 
+bool can_store(const operation::Store& store, const std::vector<NodeId>& inputs,
+               const std::map<NodeId, Bounds>& known) {
+    const bool is_byte = store.sample == Sample::byte;
+    const auto is_close = [&](NodeId input) {
+        return known.at(input).error <= (is_byte ? largest_byte_error : largest_word_error) &&
+               known.at(input).point >= 0;
+    };
+    const bool fits = is_byte || (store.depth == 10 && inputs.size() <= 2);
+    return fits && std::ranges::all_of(inputs, is_close);
+}
+
 std::optional<Bounds> with_dither(Bounds code) {
     ++code.most;
     // An error of one step would put specks on exact codes such as black.
@@ -137,13 +148,7 @@ std::optional<Bounds> bounds_of(const Node& node, const std::map<NodeId, Bounds>
         return bounds_of(*load);
     }
     if (const auto* store = node.as<operation::Store>()) {
-        const bool is_byte = store->sample == Sample::byte;
-        const auto is_close = [&](NodeId input) {
-            return known.at(input).error <= (is_byte ? largest_byte_error : largest_word_error) &&
-                   known.at(input).point >= 0;
-        };
-        const bool fits = is_byte || (store->depth == 10 && node.inputs.size() <= 2);
-        return fits && std::ranges::all_of(node.inputs, is_close) ? std::optional(Bounds{}) : std::nullopt;
+        return can_store(*store, node.inputs, known) ? std::optional(Bounds{}) : std::nullopt;
     }
     if (node.as<operation::Live>() != nullptr || node.as<operation::Coordinate>() != nullptr) {
         // It may be anything, so it serves only in a `LiveCall`, or to dither.
