@@ -47,6 +47,7 @@ std::optional<std::string> read_program(const std::string& key) {
     if (content.size() <= start || !content.starts_with(key + digest(std::string_view(content).substr(start)))) {
         return std::nullopt;
     }
+    mark_as_used(path_for(key));
     return content.substr(start);
 }
 
@@ -58,6 +59,7 @@ void write_program(const std::string& key, const std::string& binary) {
         fs::rename(draft, path_for(key), ignored);
     }
     fs::remove(draft, ignored);
+    trim_cache();
 }
 
 void discard_damaged_unpacking(const std::string& binary) {
@@ -69,9 +71,10 @@ void discard_damaged_unpacking(const std::string& binary) {
     if (cache == nullptr || !header.starts_with("poclbin") || !std::regex_search(header, name, folder_name)) {
         return;
     }
+    const fs::path folder = fs::path(cache) / name.str();
+    mark_as_used(folder);
     std::error_code failure;
-    for (fs::recursive_directory_iterator entry(fs::path(cache) / name.str(), failure), end; entry != end;
-         entry.increment(failure)) {
+    for (fs::recursive_directory_iterator entry(folder, failure), end; entry != end; entry.increment(failure)) {
         const fs::path& path = entry->path();
         if (path.extension() == ".so" || path.filename() == "program.bc") {
             if (const std::string content = bytes_in(path);

@@ -14,7 +14,7 @@ std::optional<std::string> read_program(const std::string& key);
 void write_program(const std::string& key, const std::string& binary);
 
 /// PoCL unpacks a binary into files, unless they are there already, and aborts if one of those is damaged. This removes
-/// any that differs from what the binary holds.
+/// any that differs from what the binary holds, and marks the rest as used.
 void discard_damaged_unpacking(const std::string& binary);
 
 }  // namespace vidweir

@@ -25,7 +25,7 @@ TEST_CASE("processes share compiled programs on disk, and damaged ones are built
     CHECK(other.get() == result);
 
     const std::string list =
-        "find cache -name '*.program' -o -name '*.so' -o -name '*.bc' | sort | xargs stat -c '%n %i %s %y'";
+        "find cache -name '*.program' -o -name '*.so' -o -name '*.bc' | sort | xargs stat -c '%n %i %s %w'";
     const std::string programs = output_of(folder, list);
     CHECK(filtered_sum(folder) == result);
     CHECK(output_of(folder, list) == programs);
@@ -37,6 +37,23 @@ TEST_CASE("processes share compiled programs on disk, and damaged ones are built
           "find cache -type f | xargs truncate -s '<900'"}) {
         CHECK_MESSAGE(filtered_sum(folder, damage) == result, damage);
     }
+}
+
+TEST_CASE("a full cache drops the programs that were used longest ago, and nothing else") {
+    const Folder folder;
+    make_clip(folder, "in.y4m");
+    const std::string result = filtered_sum(folder);
+    output_of(
+        folder,
+        R"(ls -d cache/*.program cache/pocl/*/* > wanted && touch cache/notes.program && touch -d '9 days ago' cache/* $(<wanted) &&
+        mkdir -p cache/pocl/AA/AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA{A..H}{A..P}{A..P} &&
+        touch -d '2 days ago' cache/000000000000{1001..3048}.program cache/pocl/AA/AAAAAAAA*)");
+    CHECK(filtered_sum(folder) == result);
+    output_of(folder, fmt::format("{}; vidweir convert in.y4m out.y4m --filters invert", own_cache));
+
+    CHECK(output_of(folder, "ls cache | grep -c '^[0-9a-f]*.program'") == "2000");
+    CHECK(output_of(folder, "ls -d cache/pocl/*/* | wc -l") == "2000");
+    CHECK(output_of(folder, "ls -d cache/notes.program $(<wanted) 2>&1 >/dev/null || true") == "");
 }
 
 TEST_CASE("the cache may be deleted under a running service, and a user without a home gets one") {
