@@ -46,8 +46,6 @@ bool shows_bars(const Frame& frame) {
     return true;
 }
 
-}  // namespace
-
 void check_device(const std::shared_ptr<Device>& device) {
     const Frame input = draw_bars(device->pool());
     Executor executor(device, make_plan(input.format, {.pixels = &pixel_format("rgba")}, device->target()));
@@ -58,6 +56,17 @@ void check_device(const std::shared_ptr<Device>& device) {
         throw DeviceError(
             "{} gave wrong colours for a known picture; update its driver, or choose another with --device",
             device->description().name);
+    }
+}
+
+}  // namespace
+
+bool works(const std::shared_ptr<Device>& device) {
+    try {
+        check_device(device);
+        return true;
+    } catch (const DeviceError&) {
+        return false;
     }
 }
 

@@ -306,8 +306,12 @@ Executor::~Executor() {
     }
 }
 
+bool Executor::has_failed() const {
+    return !plan_.launches.empty() && (!resources_ || *resources_->failure != CL_SUCCESS);
+}
+
 void Executor::provide_resources() {
-    if (!plan_.launches.empty() && (!resources_ || *resources_->failure != CL_SUCCESS)) {
+    if (has_failed()) {
         resources_.reset();
         forget();
         resources_ = with_opencl([&] { return std::make_unique<Resources>(*device_, plan_); });

@@ -20,6 +20,8 @@ public:
     [[nodiscard]] const std::shared_ptr<Device>& device() const { return device_; }
     /// How many frames should be pending at once to keep the device busy.
     [[nodiscard]] int depth() const;
+    /// Whether a frame has failed, and none has started since.
+    [[nodiscard]] bool has_failed() const;
 
     /// Has the next frame count as the first: nothing that filters remember is used for it.
     void forget() { frame_ = 0; }

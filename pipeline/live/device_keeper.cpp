@@ -25,9 +25,7 @@ void DeviceKeeper::examine() {
         std::shared_ptr<Device> sound = device();
         std::string fault;
         try {
-            try {
-                check_device(sound);
-            } catch (const DeviceError&) {
+            if (!works(sound)) {
                 sound = open_();
                 spdlog::warn("{} stopped working, and was opened afresh", describe(*sound));
             }

@@ -13,15 +13,16 @@ namespace {
 
 constexpr size_t most_pending = 16;
 
-/// Converters share devices, and so their programs. They are never closed, since a driver may be gone before we are.
-std::shared_ptr<Device> shared_device(const std::string& choice) {
+/// Converters share devices, and so their programs. One that works is never closed, since a driver may be gone before
+/// we are; one that does not is replaced.
+std::shared_ptr<Device> working_device(const std::string& choice) {
     static std::mutex mutex;
     static auto& devices = *new std::map<int, std::shared_ptr<Device>>;
     const std::scoped_lock lock(mutex);
     const SignalsHeldBack held;
     const int index = choose_device(list_devices(), choice).index;
     std::shared_ptr<Device>& device = devices[index];
-    if (!device) {
+    if (!device || !works(device)) {
         device = open_checked_device(std::to_string(index));
     }
     return device;
@@ -61,10 +62,19 @@ void FrameConverter::install(const Json& description, const Pictures& pictures) 
                                         {"height", height},
                                         {"method", settings_.scaling}},
                                        "output"));
-    device_ = device_ ? device_ : shared_device(settings_.device);
-    executor_ = std::make_unique<Executor>(device_, make_plan(settings_.input, recipe, device_->target()));
+    const std::shared_ptr<Device> device =
+        executor_ && !executor_->has_failed() ? executor_->device() : working_device(settings_.device);
+    executor_ = std::make_unique<Executor>(device, make_plan(settings_.input, recipe, device->target()));
     chain_ = std::move(chain);
     is_stale_ = true;
+}
+
+Executor& FrameConverter::executor() {
+    if (executor_->has_failed()) {
+        const Guest guest;
+        executor_ = std::make_unique<Executor>(working_device(settings_.device), plan());
+    }
+    return *executor_;
 }
 
 void FrameConverter::finish(PendingFrame frame) {
@@ -76,12 +86,12 @@ void FrameConverter::finish(PendingFrame frame) {
 
 void FrameConverter::convert(const Frame& input, const Frame& output) {
     is_stale_ = true;
-    finish(executor_->submit(input, output));
+    finish(executor().submit(input, output));
     is_stale_ = false;
 }
 
 void FrameConverter::convert_damage(const Frame& input, const Frame& output, std::span<const Rectangle> damage) {
-    if (is_stale_ || !plan().patchwork) {
+    if (is_stale_ || executor_->has_failed() || !plan().patchwork) {
         return convert(input, output);
     }
     is_stale_ = true;
@@ -93,7 +103,7 @@ void FrameConverter::submit(const Frame& input, const Frame& output) {
     if (pending_.size() == most_pending) {
         throw UsageError("{} frames are under way, which is the most; collect one first", most_pending);
     }
-    pending_.push_back(executor_->submit(input, output));
+    pending_.push_back(executor().submit(input, output));
     is_stale_ = false;
 }
 

@@ -14,7 +14,7 @@ public:
     FrameConverter(ConverterSettings settings, const std::string& filters);
 
     [[nodiscard]] const Plan& plan() const { return executor_->plan(); }
-    [[nodiscard]] const FramePool& pool() const { return device_->pool(); }
+    [[nodiscard]] const FramePool& pool() const { return executor_->device()->pool(); }
 
     void convert(const Frame& input, const Frame& output);
     void convert_damage(const Frame& input, const Frame& output, std::span<const Rectangle> damage);
@@ -30,10 +30,11 @@ public:
 
 private:
     void install(const Json& description, const Pictures& pictures);
+    /// After a failure, it is made afresh on a device that works.
+    Executor& executor();
     void finish(PendingFrame frame);
 
     ConverterSettings settings_;
-    std::shared_ptr<Device> device_;
     Chain chain_;
     Pictures pictures_;
     std::unique_ptr<Executor> executor_;

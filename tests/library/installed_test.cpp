@@ -55,5 +55,13 @@ TEST_CASE("the library prints nothing and leaves signals and the locale alone, a
     CHECK(outcome.output + outcome.errors == "");
 }
 
+TEST_CASE("converters and their frames outlast a lost device") {
+    const Folder folder;
+    CHECK(output_of(folder, install_into(folder) +
+                                "cc \"$source/tests/library/survivor.c\" $(pkg-config --cflags --libs vidweir) && "
+                                "LD_PRELOAD='" VIDWEIR_BUILD
+                                "/libfaulty_opencl.so' ./a.out") == "200;failed;failed;200;200;");
+}
+
 }  // namespace
 }  // namespace vidweir::testing
