@@ -43,9 +43,9 @@ TEST_CASE("a full cache drops the programs that were used longest ago, and nothi
     const Folder folder;
     make_clip(folder, "in.y4m");
     const std::string result = filtered_sum(folder);
-    output_of(
-        folder,
-        R"(ls -d cache/*.program cache/pocl/*/* > wanted && touch cache/notes.program && touch -d '9 days ago' cache/* $(<wanted) &&
+    // The real entries are the oldest, until they are used again.
+    output_of(folder, R"(ls -d cache/*.program cache/pocl/*/* > wanted &&
+        touch -d '9 days ago' cache/notes.program $(<wanted) &&
         mkdir -p cache/pocl/AA/AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA{A..H}{A..P}{A..P} &&
         touch -d '2 days ago' cache/000000000000{1001..3048}.program cache/pocl/AA/AAAAAAAA*)");
     CHECK(filtered_sum(folder) == result);
