@@ -24,8 +24,10 @@ TEST_CASE("processes share compiled programs on disk, and damaged ones are built
     const std::string result = filtered_sum(folder);
     CHECK(other.get() == result);
 
+    // Loading marks our own files as used, so those are known by their birth and content.
     const std::string list =
-        "find cache -name '*.program' -o -name '*.so' -o -name '*.bc' | sort | xargs stat -c '%n %i %s %w'";
+        "find cache -name '*.so' -o -name '*.bc' | sort | xargs stat -c '%n %i %s %y' && "
+        "stat -c '%n %i %s %w' cache/*.program && md5sum cache/*.program";
     const std::string programs = output_of(folder, list);
     CHECK(filtered_sum(folder) == result);
     CHECK(output_of(folder, list) == programs);
