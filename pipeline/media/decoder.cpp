@@ -22,12 +22,17 @@ VideoDecoder::VideoDecoder(const Demuxer& demuxer, const InputSettings& settings
     : memory_(std::move(memory)),
       matrix_(settings.matrix),
       range_(settings.range),
-      pixel_aspect_(demuxer.pixel_aspect()),
-      orientation_(demuxer.source().video.orientation),
-      usual_duration_(frame_duration(demuxer.source().video)),
-      context_(new_decoder(demuxer.source().video)),
       live_(settings.live),
       finds_rate_(!demuxer.was_probed()) {
+    open(demuxer, settings);
+}
+
+void VideoDecoder::open(const Demuxer& demuxer, const InputSettings& settings) {
+    const Track& track = demuxer.source().video;
+    pixel_aspect_ = demuxer.pixel_aspect();
+    orientation_ = track.orientation;
+    usual_duration_ = frame_duration(track);
+    context_ = new_decoder(track);
     context_->opaque = static_cast<LostReferences*>(this);
     context_->get_buffer2 = allocate;
     allow_threaded_allocation(*context_);

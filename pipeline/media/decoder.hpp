@@ -13,6 +13,9 @@ class VideoDecoder : private DamageWatch {
 public:
     VideoDecoder(const Demuxer& demuxer, const InputSettings& settings, FrameMemory memory);
 
+    /// Takes up the demuxer's video. After an end, the times of what follows go on rising.
+    void open(const Demuxer& demuxer, const InputSettings& settings);
+
     /// Null means the end. `receive` must have returned nothing since the last call.
     void send(const AVPacket* packet);
     /// Notes the first frame's tags in `source`.
@@ -44,9 +47,9 @@ private:
     FrameMemory memory_;
     std::optional<Matrix> matrix_;
     std::optional<Range> range_;
-    AVRational pixel_aspect_;
+    AVRational pixel_aspect_{};
     Orientation orientation_;
-    int64_t usual_duration_;
+    int64_t usual_duration_ = 1;
     /// Before the decoder, whose threads use it.
     std::optional<HardwareDecoding> hardware_;
     OwnedCodec context_;

@@ -1,5 +1,7 @@
 #include "pipeline/media/demuxer.hpp"
 
+#include <spdlog/spdlog.h>
+
 #include <regex>
 #include <span>
 #include <thread>
@@ -107,26 +109,26 @@ void check_input_format(const std::string& name) {
     demuxer_named(name);
 }
 
-Demuxer::Demuxer(const InputSettings& settings, Interrupt interrupt)
-    : name_(settings.url), interrupt_(std::move(interrupt)) {
+Demuxer::Demuxer(InputSettings settings, Interrupt interrupt)
+    : settings_(std::move(settings)), interrupt_(std::move(interrupt)) {
     start_media();
 
-    const bool is_address = is_remote(settings.url);
-    timeout_seconds_ = is_address ? settings.timeout_seconds : std::nullopt;
-    if (!waits_for_caller(settings)) {
+    const bool is_address = is_remote(settings_.url);
+    timeout_seconds_ = is_address ? settings_.timeout_seconds : std::nullopt;
+    if (!waits_for_caller(settings_)) {
         allow_time();
     }
-    open(settings);
-    if (is_address && !settings.live) {
+    open();
+    if (std::string_view(context_->iformat->name) == "mpegts") {
+        parts_.emplace(*context_);
+        open();
+    }
+    if (is_address && !settings_.live) {
         time_by_arrival();
     }
-    if (timeout_seconds_) {
-        // Probing looks at up to this much of a camera's video.
-        deadline_ = std::chrono::steady_clock::now() + std::chrono::seconds(7 + std::lround(*timeout_seconds_));
-    }
-    probe(settings);
-    choose_tracks();
-    const auto path = local_path(settings.url);
+    probe();
+    timeline_ = {choose_tracks(), (context_->iformat->flags & (AVFMT_TS_DISCONT | AVFMT_NOFILE)) == 0};
+    const auto path = local_path(settings_.url);
     std::error_code ignored;
     source_.runs_ahead = (path && std::filesystem::is_regular_file(*path, ignored)) || source_.seconds ||
                          av_match_name(context_->iformat->name, "lavfi,hls,dash") != 0;
@@ -146,7 +148,7 @@ std::string Demuxer::reason_for(int status) const {
 }
 
 void Demuxer::give_up(std::string_view action, int status) const {
-    const std::string cause = fmt::format("cannot {} '{}': {}", action, name_, reason_for(status));
+    const std::string cause = fmt::format("cannot {} '{}': {}", action, settings_.url, reason_for(status));
     if (is_overdue()) {
         throw Error("{}; check the camera, or give a longer --timeout", cause);
     }
@@ -169,32 +171,41 @@ void Demuxer::time_by_arrival() {
     }
 }
 
-void Demuxer::open(const InputSettings& settings) {
-    const std::optional<std::string> pattern = test_pattern(settings.url);
-    const AVInputFormat* format = demuxer_named(pattern ? "lavfi" : settings.format);
+void Demuxer::open() {
+    const std::optional<std::string> pattern = test_pattern(settings_.url);
+    const AVInputFormat* format = demuxer_named(parts_ ? "mpegts" : pattern ? "lavfi" : settings_.format);
     const bool is_device = format != nullptr && (format->flags & AVFMT_NOFILE) != 0;
-    Dictionary options(settings.options);
+    Dictionary options(settings_.options);
     std::error_code ignored;
-    if (const auto path = local_path(settings.url); path && std::filesystem::exists(*path, ignored)) {
+    if (const auto path = local_path(settings_.url); path && std::filesystem::exists(*path, ignored)) {
         // A picture may be called "100%d.png".
         options.set_default("pattern_type", "none");
     }
     options.set_default("rtsp_transport", "tcp");
-    if (const std::string scheme = settings.url.substr(0, settings.url.find("://"));
-        !local_path(settings.url) && scheme != settings.url) {
+    if (const std::string scheme = settings_.url.substr(0, settings_.url.find("://"));
+        !local_path(settings_.url) && scheme != settings_.url) {
         // Whatever a server says, it cannot lead to this machine's files.
         options.set_default("protocol_whitelist", scheme + ",http,https,httpproxy,tcp,tls,udp,rtp,srtp,crypto,data");
     }
-    if (const auto path = socket_path(settings.url); path && settings.options.contains("listen")) {
+    if (const auto path = socket_path(settings_.url); path && !parts_ && settings_.options.contains("listen")) {
         remove_stale_socket(*path);
     }
-    if (settings.live) {
+    if (settings_.live) {
         options.set_default("analyzeduration", "700000");
         options.set_default("fpsprobesize", "0");
         options.set_default("overrun_nonfatal", "1");
     }
 
+    context_.reset();
+    AVIOContext* part = nullptr;
+    if (parts_) {
+        part = parts_->begin_part();
+        // That was done before the first part.
+        av_dict_set(options.address(), "skip_initial_bytes", nullptr, 0);
+    }
+
     AVFormatContext* context = allocated(avformat_alloc_context());
+    context->pb = part;
     context->opaque = &complaints_;
     context->interrupt_callback = {[](void* opaque) {
                                        const auto* self = static_cast<Demuxer*>(opaque);
@@ -203,8 +214,8 @@ void Demuxer::open(const InputSettings& settings) {
                                    this};
     forget_complaints();
     const std::string url =
-        pattern.value_or(is_device || is_camera(settings.url) ? settings.url : ffmpeg_url(settings.url, false));
-    if (is_camera(settings.url)) {
+        pattern.value_or(is_device || is_camera(settings_.url) ? settings_.url : ffmpeg_url(settings_.url, false));
+    if (is_camera(settings_.url)) {
         // A read that blocks in the driver never asks whether to give up.
         context->flags |= AVFMT_FLAG_NONBLOCK;
         format = format != nullptr ? format : demuxer_named("v4l2");
@@ -213,11 +224,17 @@ void Demuxer::open(const InputSettings& settings) {
         give_up("open", status);
     }
     context_.reset(context);
-    options.refuse_unknown(settings.options, {context});
+    if (!parts_) {
+        options.refuse_unknown(settings_.options, {context});
+    }
 }
 
-void Demuxer::probe(const InputSettings& settings) {
-    if (settings.live && FrameJoiner::suits(*context_)) {
+void Demuxer::probe() {
+    if (timeout_seconds_) {
+        // Probing looks at up to this much of a camera's video.
+        deadline_ = std::chrono::steady_clock::now() + std::chrono::seconds(7 + std::lround(*timeout_seconds_));
+    }
+    if (settings_.live && FrameJoiner::suits(*context_)) {
         // The session's description has said all that is needed.
         context_->flags |= AVFMT_FLAG_NOPARSE | AVFMT_FLAG_NOFILLIN;
         joiner_.emplace();
@@ -225,7 +242,7 @@ void Demuxer::probe(const InputSettings& settings) {
     }
     // Probing decodes frames, so a size that the header gives away is refused before it.
     check_sizes(*context_);
-    if (settings.live && av_match_name(context_->iformat->name, "rawvideo,x11grab") != 0) {
+    if (settings_.live && av_match_name(context_->iformat->name, "rawvideo,x11grab") != 0) {
         // All is known, and a second frame may be long in coming.
         AVStream& stream = *context_->streams[0];
         stream.r_frame_rate = stream.avg_frame_rate.num > 0 ? stream.avg_frame_rate : av_inv_q(stream.time_base);
@@ -237,10 +254,10 @@ void Demuxer::probe(const InputSettings& settings) {
     check_sizes(*context_);
 }
 
-void Demuxer::choose_tracks() {
+std::optional<int64_t> Demuxer::choose_tracks() {
     const int best = av_find_best_stream(context_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
     if (best < 0) {
-        throw NotVideo("'{}' has no video in it; give a video or a picture", name_);
+        throw NotVideo("'{}' has no video in it; give a video or a picture", settings_.url);
     }
     video_ = context_->streams[best];
     source_.video = track_of(*video_);
@@ -261,6 +278,9 @@ void Demuxer::choose_tracks() {
             source_.audio.push_back(track_of(*stream));
         } else {
             stream->discard = AVDISCARD_ALL;
+            if (parts_) {
+                parts_->ignore(*stream);
+            }
             continue;
         }
         if (stream->start_time != AV_NOPTS_VALUE) {
@@ -268,7 +288,48 @@ void Demuxer::choose_tracks() {
             start = std::min(own, start.value_or(own));
         }
     }
-    timeline_ = {start, (context_->iformat->flags & (AVFMT_TS_DISCONT | AVFMT_NOFILE)) == 0};
+    return start;
+}
+
+bool Demuxer::open_next_part() {
+    if (fault_ || !parts_ || !parts_->has_more()) {
+        return false;
+    }
+    std::vector<Track> first = std::exchange(source_.audio, {});
+    track_of_stream_.clear();
+    next_audio_times_.clear();
+    try {
+        allow_time();
+        open();
+        probe();
+        timeline_ = {choose_tracks().value_or(0) - std::llround(seconds_read_ * AV_TIME_BASE), false};
+        fit_audio_to(std::move(first));
+    } catch (const Error& failure) {
+        fault_ = failure.what();
+        if (!is_remote(settings_.url)) {
+            *fault_ += fmt::format(" (the input option skip_initial_bytes={} starts there)", parts_->start());
+        }
+    }
+    return !fault_;
+}
+
+void Demuxer::fit_audio_to(std::vector<Track> first) {
+    for (int track = 0; track < count_of(source_.audio); ++track) {
+        const AVCodecID codec = source_.audio[track].parameters->codec_id;
+        const AVCodecID earlier = track < count_of(first) ? first[track].parameters->codec_id : AV_CODEC_ID_NONE;
+        if (codec == earlier) {
+            continue;
+        }
+        const std::string change = fmt::format("audio track {} changes from {} to {}", track + 1,
+                                               avcodec_get_name(earlier), avcodec_get_name(codec));
+        // A stream gets a sender's new sound by connecting again.
+        if (settings_.live ? is_remote(settings_.url) : !settings_.salvage) {
+            throw Error("{}", change);
+        }
+        spdlog::warn("'{}' goes on without some sound: {}", settings_.url, change);
+        std::erase_if(track_of_stream_, [&](const auto& entry) { return entry.second == track; });
+    }
+    source_.audio = std::move(first);
 }
 
 std::optional<Packet> Demuxer::read() {

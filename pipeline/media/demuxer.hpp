@@ -5,6 +5,7 @@
 #include "pipeline/media/frame_joiner.hpp"
 #include "pipeline/media/input.hpp"
 #include "pipeline/media/timeline.hpp"
+#include "pipeline/media/transport_parts.hpp"
 
 namespace vidweir {
 
@@ -13,7 +14,7 @@ class Demuxer {
 public:
     static constexpr int video_track = -1;
 
-    Demuxer(const InputSettings& settings, Interrupt interrupt);
+    Demuxer(InputSettings settings, Interrupt interrupt);
 
     [[nodiscard]] const Source& source() const { return source_; }
     /// The container's shape of a pixel, which overrules the codec's.
@@ -25,6 +26,10 @@ public:
     /// Nothing at the end. A packet's track is `video_track` or an index into the source's audio.
     std::optional<Packet> read();
 
+    /// After the end: goes on with the next part of a transport stream, if there is one. The source's video is then
+    /// that part's, and its audio stays as it was.
+    bool open_next_part();
+
     /// After the end: why the input stopped short, if it did.
     [[nodiscard]] const std::optional<std::string>& fault() const { return fault_; }
 
@@ -34,20 +39,25 @@ private:
     [[nodiscard]] bool is_overdue() const { return std::chrono::steady_clock::now() > deadline_; }
     [[nodiscard]] std::string reason_for(int status) const;
     [[noreturn]] void give_up(std::string_view action, int status) const;
-    void open(const InputSettings& settings);
+    void open();
     void time_by_arrival();
-    void probe(const InputSettings& settings);
-    void choose_tracks();
+    void probe();
+    /// Returns when the earliest of them starts.
+    std::optional<int64_t> choose_tracks();
+    /// Leaves out this part's audio where it is not of the same kind.
+    void fit_audio_to(std::vector<Track> first);
     std::optional<Packet> read_any();
     /// An RTP packet may hold several frames of audio, and a time for the first only.
     void fill_in_audio_time(AVPacket& packet);
     void note_end(int status);
 
-    std::string name_;
+    InputSettings settings_;
     Interrupt interrupt_;
     std::optional<double> timeout_seconds_;
     std::chrono::steady_clock::time_point deadline_ = std::chrono::steady_clock::time_point::max();
     ComplaintCount complaints_ = 0;
+    /// Before the context, which reads from it.
+    std::optional<TransportParts> parts_;
     std::unique_ptr<AVFormatContext, Release<AVFormatContext, avformat_close_input>> context_;
     AVStream* video_ = nullptr;
     Source source_;

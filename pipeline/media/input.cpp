@@ -46,7 +46,7 @@ std::optional<Decoded> Input::read() {
             video_seconds_ = static_cast<double>(frame->time + frame->duration) * source_.video.time_base.value();
             return with_audio(std::move(frame));
         }
-        if (drained_) {
+        if (drained_ && !begin_next_part()) {
             ended_ = true;
             check_end();
         }
@@ -97,7 +97,9 @@ void Input::feed_video(const Packet& packet, PacketTaker::Need need) {
     if (need == PacketTaker::Need::frames) {
         return copier_.reset();
     }
-    copier_ = copier_ ? std::move(copier_) : std::make_unique<VideoCopier>(source_.video);
+    if (!copier_) {
+        copier_ = std::make_unique<VideoCopier>(is_first_part_ ? source_.video : demuxer_->source().video);
+    }
     const std::optional<Packet> copy = copier_->take(packet, decoder_->reordered());
     if (!decodes && copy && copy->is_keyframe) {
         held_.clear();
@@ -149,6 +151,17 @@ void Input::read_audio_to_last_frame() {
             audio_.push_back(std::move(*packet));
         }
     }
+}
+
+bool Input::begin_next_part() {
+    if (interrupt_() || !demuxer_->open_next_part()) {
+        return false;
+    }
+    decoder_->open(*demuxer_, settings_);
+    copier_.reset();
+    held_.clear();
+    is_first_part_ = drained_ = false;
+    return true;
 }
 
 void Input::check_end() {

@@ -106,6 +106,8 @@ private:
     void decode_held();
     Decoded with_audio(std::optional<Frame> frame);
     void read_audio_to_last_frame();
+    /// False at the true end.
+    bool begin_next_part();
     void check_end();
 
     InputSettings settings_;
@@ -124,6 +126,7 @@ private:
     /// Where the latest frame ends.
     double video_seconds_ = 0;
     std::optional<std::string> breakage_;
+    bool is_first_part_ = true;
     bool drained_ = false;
     bool ended_ = false;
 };

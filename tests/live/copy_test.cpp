@@ -52,6 +52,18 @@ TEST_CASE("a copy has the file's own pictures, sound and rotation in any contain
     CHECK(std::stoi(probe(folder, "a.mkv", "nb_read_frames", "a")) > 40);
 }
 
+TEST_CASE("a copy goes on in a new file where a transport stream changes its codec") {
+    const Folder folder;
+    make_clip(folder, "a.ts", "-c:v libx264 -bf 2");
+    make_clip(folder, "b.ts", "-c:v libx265 -x265-params log-level=none");
+    folder.write("joined.ts", folder.read("a.ts") + folder.read("b.ts"));
+    Service service(folder, json{{"streams", {{"main", copying_stream("joined.ts", {"take.mp4"})}}}}.dump());
+    service.await_state("ended");
+    REQUIRE(service.stop().status == 0);
+    CHECK(picture_sums(folder, "take.mp4") == picture_sums(folder, "a.ts"));
+    CHECK(picture_sums(folder, "take-1.mp4") == picture_sums(folder, "b.ts"));
+}
+
 TEST_CASE("a camera that is only copied is not decoded until someone looks, and its recording follows it") {
     if (!has_mediamtx()) {
         MESSAGE("SKIPPED: MediaMTX is not installed");

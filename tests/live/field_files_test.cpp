@@ -3,6 +3,8 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
+#include <regex>
+
 #include "tests/rig/clips.hpp"
 #include "tests/rig/service.hpp"
 
@@ -192,6 +194,51 @@ TEST_CASE("clocks, sounds and damage from the field come out right") {
         {"lost-keyframe.ts", "clip 160x120 10 3 $hevc -bsf:v 'noise=drop=eq(n\\,10)' $it", 29, 3, "160,120,1:1", {}, 9},
         {"lost-frame.ts", "clip 160x120 10 3 $h264 -bsf:v 'noise=drop=eq(n\\,14)' $it", 29, 3, "160,120,1:1", {}, 5},
     });
+}
+
+TEST_CASE("transport streams with other tracks can be joined") {
+    const auto joined = [](const std::string& middle, const std::string& both = "") {
+        return fmt::format(
+            "sound='-f lavfi -i sine=d=1 -c:a aac {1}'; plain $sound a.ts; clip 160x120 10 1 $sound {0} b.ts; "
+            "cat a.ts b.ts a.ts >$it",
+            middle, both);
+    };
+    const Look sound = with_sound("aac", 3);
+    const Look sound_at_both_ends = [](const Folder& folder, const std::string& file) {
+        CHECK(std::stod(probe(folder, file, "duration", "a")) == doctest::Approx(3).epsilon(0.06));
+    };
+    const std::string picture = "160,120,1:1";
+    check_field_cases({
+        {"codec.ts", joined("$hevc"), 30, 3, picture, sound},
+        {"codec.m2ts", joined("-c:v mpeg2video -an", "-mpegts_m2ts_mode 1 -an"), 30, 3},
+        {"identifiers.ts", joined("$h264 -mpegts_start_pid 0x200"), 30, 3, picture, sound},
+        {"order.ts", joined("$h264 -map 1 -map 0"), 30, 3, picture, sound},
+        {"programme.ts", joined("$h264 -mpegts_start_pid 0x200 -mpegts_pmt_start_pid 0x1100 -mpegts_service_id 7"), 30,
+         3, picture, sound},
+        {"silent-middle.ts", joined("$hevc -an"), 30, 3, picture, sound_at_both_ends},
+        {"two-programmes.ts", "plain -map 0 -map 0 -program st=0 -program st=1 $it"},
+    });
+}
+
+TEST_CASE("a change of sound that an output cannot follow fails the job, and says where") {
+    const Folder folder;
+    output_of(folder,
+              std::string(makers) +
+                  "for c in aac mp2; do plain -f lavfi -i sine=d=1 -c:a $c $c.ts; done; cat aac.ts mp2.ts >in.ts");
+    const Outcome refused = run(folder, "cat in.ts | vidweir convert - out.mkv");
+    CHECK(refused.status == 1);
+    CHECK(has(refused.errors, "after 10 frames: audio track 1 changes from aac to mp2"));
+    CHECK(!std::filesystem::exists(folder.path() / "out.mkv"));
+
+    std::smatch option;
+    REQUIRE(std::regex_search(refused.errors, option, std::regex("skip_initial_bytes=[0-9]+")));
+    output_of(folder, "vidweir convert in.ts rest.mkv --input-option " + option.str());
+    CHECK(probe(folder, "rest.mkv", "nb_read_frames") == "10");
+    with_sound("mp2")(folder, "rest.mkv");
+
+    output_of(folder, "vidweir convert in.ts all.mkv --salvage");
+    CHECK(probe(folder, "all.mkv", "nb_read_frames") == "20");
+    with_sound("aac")(folder, "all.mkv");
 }
 
 TEST_CASE("any name will do for a file") {
