@@ -63,6 +63,35 @@ bool waits_for_caller(const InputSettings& settings) {
            std::ranges::any_of(settings.options, [&](const auto& it) { return says_so(it.first + it.second); });
 }
 
+void set_input_defaults(const InputSettings& settings, Dictionary& options) {
+    std::error_code ignored;
+    if (const auto path = local_path(settings.url); path && std::filesystem::exists(*path, ignored)) {
+        // A picture may be called "100%d.png".
+        options.set_default("pattern_type", "none");
+    }
+    options.set_default("rtsp_transport", "tcp");
+    if (const std::string scheme = settings.url.substr(0, settings.url.find("://"));
+        !local_path(settings.url) && scheme != settings.url) {
+        // Whatever a server says, it cannot lead to this machine's files.
+        options.set_default("protocol_whitelist", scheme + ",http,https,httpproxy,tcp,tls,udp,rtp,srtp,crypto,data");
+    }
+    if (settings.live) {
+        options.set_default("analyzeduration", "700000");
+        options.set_default("fpsprobesize", "0");
+        options.set_default("overrun_nonfatal", "1");
+    }
+}
+
+void set_part_options(const InputSettings& settings, const AVIOContext& part, Dictionary& options) {
+    // Those were skipped before the first part.
+    av_dict_set(options.address(), "skip_initial_bytes", nullptr, 0);
+    if (part.seekable != 0 && !is_remote(settings.url)) {
+        // A table names each track, so probing goes this far only for one that is slow to begin.
+        options.set_default("analyzeduration", "120000000");
+        options.set_default("probesize", "100000000");
+    }
+}
+
 Track track_of(const AVStream& stream) {
     const AVDictionaryEntry* language = av_dict_get(stream.metadata, "language", nullptr, 0);
     Track track{parameters_of(*stream.codecpar), ratio_of(stream.time_base),
@@ -175,33 +204,15 @@ void Demuxer::open() {
     const std::optional<std::string> pattern = test_pattern(settings_.url);
     const AVInputFormat* format = demuxer_named(parts_ ? "mpegts" : pattern ? "lavfi" : settings_.format);
     const bool is_device = format != nullptr && (format->flags & AVFMT_NOFILE) != 0;
+    context_.reset();
+    AVIOContext* part = parts_ ? parts_->begin_part() : nullptr;
     Dictionary options(settings_.options);
-    std::error_code ignored;
-    if (const auto path = local_path(settings_.url); path && std::filesystem::exists(*path, ignored)) {
-        // A picture may be called "100%d.png".
-        options.set_default("pattern_type", "none");
+    if (part != nullptr) {
+        set_part_options(settings_, *part, options);
     }
-    options.set_default("rtsp_transport", "tcp");
-    if (const std::string scheme = settings_.url.substr(0, settings_.url.find("://"));
-        !local_path(settings_.url) && scheme != settings_.url) {
-        // Whatever a server says, it cannot lead to this machine's files.
-        options.set_default("protocol_whitelist", scheme + ",http,https,httpproxy,tcp,tls,udp,rtp,srtp,crypto,data");
-    }
+    set_input_defaults(settings_, options);
     if (const auto path = socket_path(settings_.url); path && !parts_ && settings_.options.contains("listen")) {
         remove_stale_socket(*path);
-    }
-    if (settings_.live) {
-        options.set_default("analyzeduration", "700000");
-        options.set_default("fpsprobesize", "0");
-        options.set_default("overrun_nonfatal", "1");
-    }
-
-    context_.reset();
-    AVIOContext* part = nullptr;
-    if (parts_) {
-        part = parts_->begin_part();
-        // That was done before the first part.
-        av_dict_set(options.address(), "skip_initial_bytes", nullptr, 0);
     }
 
     AVFormatContext* context = allocated(avformat_alloc_context());
@@ -277,7 +288,8 @@ std::optional<int64_t> Demuxer::choose_tracks() {
             track_of_stream_[stream->index] = count_of(source_.audio);
             source_.audio.push_back(track_of(*stream));
         } else {
-            stream->discard = AVDISCARD_ALL;
+            // Sound that has not begun is listened for, so that its loss can be told.
+            stream->discard = parameters.codec_type == AVMEDIA_TYPE_AUDIO ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
             if (parts_) {
                 parts_->ignore(*stream);
             }
@@ -326,10 +338,19 @@ void Demuxer::fit_audio_to(std::vector<Track> first) {
         if (settings_.live ? is_remote(settings_.url) : !settings_.salvage) {
             throw Error("{}", change);
         }
-        spdlog::warn("'{}' goes on without some sound: {}", settings_.url, change);
-        std::erase_if(track_of_stream_, [&](const auto& entry) { return entry.second == track; });
+        const int index = std::ranges::find(track_of_stream_, track, [](const auto& it) { return it.second; })->first;
+        leave_out(index, change);
     }
     source_.audio = std::move(first);
+}
+
+void Demuxer::leave_out(int index, std::string_view reason) {
+    AVStream& stream = *context_->streams[index];
+    track_of_stream_.erase(index);
+    if (std::exchange(stream.discard, AVDISCARD_ALL) != AVDISCARD_ALL &&
+        stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO) {
+        spdlog::warn("'{}' goes on without some sound: {}", settings_.url, reason);
+    }
 }
 
 std::optional<Packet> Demuxer::read() {
@@ -361,6 +382,7 @@ std::optional<Packet> Demuxer::read_any() {
         }
         const auto track = track_of_stream_.find(packet->stream_index);
         if (track == track_of_stream_.end()) {
+            leave_out(packet->stream_index, "a track begins too late for probing to have found it");
             continue;
         }
         if (fault_ = short_raw_frame(*context_, *packet); fault_) {

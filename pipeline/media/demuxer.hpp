@@ -46,6 +46,8 @@ private:
     std::optional<int64_t> choose_tracks();
     /// Leaves out this part's audio where it is not of the same kind.
     void fit_audio_to(std::vector<Track> first);
+    /// Stops reading a stream, and says so once if it is sound.
+    void leave_out(int index, std::string_view reason);
     std::optional<Packet> read_any();
     /// An RTP packet may hold several frames of audio, and a time for the first only.
     void fill_in_audio_time(AVPacket& packet);

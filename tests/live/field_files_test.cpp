@@ -241,6 +241,17 @@ TEST_CASE("a change of sound that an output cannot follow fails the job, and say
     with_sound("aac")(folder, "all.mkv");
 }
 
+TEST_CASE("sound that begins late keeps its place, or its loss is told") {
+    const Folder folder;
+    output_of(folder, std::string(makers) + "clip 160x120 10 25 -itsoffset 20 -f lavfi -i sine=d=1 $h264 in.ts");
+    output_of(folder, "vidweir convert in.ts file.mp4");
+    CHECK(std::stod(probe(folder, "file.mp4", "start_time", "a")) == doctest::Approx(20).epsilon(0.01));
+
+    const Outcome piped = run(folder, "cat in.ts | vidweir convert - pipe.mp4");
+    CHECK(piped.status == 0);
+    CHECK(has(piped.errors, "goes on without some sound"));
+}
+
 TEST_CASE("any name will do for a file") {
     const Folder folder;
     make_clip(folder, "in.mkv");
