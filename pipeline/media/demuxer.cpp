@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "pipeline/media/location.hpp"
+#include "pipeline/media/track_choice.hpp"
 #include "pipeline/media/versions.hpp"
 #include "pipeline/support/arithmetic.hpp"
 #include "pipeline/support/names.hpp"
@@ -266,11 +267,10 @@ void Demuxer::probe() {
 }
 
 std::optional<int64_t> Demuxer::choose_tracks() {
-    const int best = av_find_best_stream(context_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
-    if (best < 0) {
+    video_ = main_video(*context_);
+    if (video_ == nullptr) {
         throw NotVideo("'{}' has no video in it; give a video or a picture", settings_.url);
     }
-    video_ = context_->streams[best];
     source_.video = track_of(*video_);
     const Ratio rate = ratio_of(av_guess_frame_rate(context_.get(), video_, nullptr));
     source_.video.frame_rate = rate.numerator > 0 && rate.value() <= 2000 ? rate : Ratio{25, 1};
@@ -281,15 +281,15 @@ std::optional<int64_t> Demuxer::choose_tracks() {
     std::optional<int64_t> start;
     for (AVStream* stream : std::span(context_->streams, context_->nb_streams)) {
         const AVCodecParameters& parameters = *stream->codecpar;
+        const bool is_sound = is_sound_for(*context_, *video_, *stream);
         if (stream == video_) {
             track_of_stream_[stream->index] = video_track;
-        } else if (parameters.codec_type == AVMEDIA_TYPE_AUDIO && parameters.sample_rate > 0 &&
-                   parameters.ch_layout.nb_channels > 0) {
+        } else if (is_sound && parameters.sample_rate > 0 && parameters.ch_layout.nb_channels > 0) {
             track_of_stream_[stream->index] = count_of(source_.audio);
             source_.audio.push_back(track_of(*stream));
         } else {
             // Sound that has not begun is listened for, so that its loss can be told.
-            stream->discard = parameters.codec_type == AVMEDIA_TYPE_AUDIO ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
+            stream->discard = is_sound ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
             if (parts_) {
                 parts_->ignore(*stream);
             }
@@ -347,8 +347,7 @@ void Demuxer::fit_audio_to(std::vector<Track> first) {
 void Demuxer::leave_out(int index, std::string_view reason) {
     AVStream& stream = *context_->streams[index];
     track_of_stream_.erase(index);
-    if (std::exchange(stream.discard, AVDISCARD_ALL) != AVDISCARD_ALL &&
-        stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO) {
+    if (std::exchange(stream.discard, AVDISCARD_ALL) != AVDISCARD_ALL && is_sound_for(*context_, *video_, stream)) {
         spdlog::warn("'{}' goes on without some sound: {}", settings_.url, reason);
     }
 }

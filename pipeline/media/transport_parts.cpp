@@ -42,10 +42,11 @@ int TransportParts::read(void* opaque, uint8_t* bytes, int most) noexcept {
 
 int64_t TransportParts::seek(void* opaque, int64_t offset, int whence) noexcept {
     auto& self = *static_cast<TransportParts*>(opaque);
-    int64_t place = AVERROR(ENOSYS);
-    if (whence == AVSEEK_SIZE) {
-        place = avio_size(self.whole_.get());
-    } else if (whence == SEEK_SET && (place = avio_seek(self.whole_.get(), self.start_ + offset, SEEK_SET)) >= 0) {
+    AVIOContext* whole = self.whole_.get();
+    const int64_t place = whence == AVSEEK_SIZE ? avio_size(whole)
+                          : whence == SEEK_SET  ? avio_seek(whole, self.start_ + offset, SEEK_SET)
+                                                : AVERROR(ENOSYS);
+    if (whence == SEEK_SET && place >= 0) {
         self.watch_.note_jump();
         self.is_at_splice_ = false;
     }

@@ -216,7 +216,16 @@ TEST_CASE("transport streams with other tracks can be joined") {
         {"programme.ts", joined("$h264 -mpegts_start_pid 0x200 -mpegts_pmt_start_pid 0x1100 -mpegts_service_id 7"), 30,
          3, picture, sound},
         {"silent-middle.ts", joined("$hevc -an"), 30, 3, picture, sound_at_both_ends},
-        {"two-programmes.ts", "plain -map 0 -map 0 -program st=0 -program st=1 $it"},
+    });
+}
+
+TEST_CASE("of several programmes, the largest picture comes through with its own sound") {
+    const std::string two =
+        "plain -f lavfi -i sine=d=1 -map 0 -map 1 -map 0 -map 1 -s:v:0 80x60 -c:a:0 ac3 -c:a:1 aac ";
+    check_field_cases({
+        {"two.ts", two + "-program st=0:st=1 -program st=2:st=3 $it", 10, 1, "160,120,1:1", with_sound("aac")},
+        {"variants.m3u8", two + "-var_stream_map 'v:0,a:0 v:1,a:1' -master_pl_name $it ./variant%v.m3u8", 10, 1,
+         "160,120,1:1", with_sound("aac")},
     });
 }
 

@@ -30,6 +30,20 @@ TEST_CASE("tracks that jump together stay in step") {
     CHECK(placed(timeline, 1, hour + frame) == 2 * frame);
 }
 
+TEST_CASE("a track that pauses while another runs on comes back in step, also across a jump") {
+    Timeline timeline(0, false);
+    CHECK(placed(timeline, 1, 0) == 0);
+    const auto run_on = [&](int64_t from) {
+        for (int64_t time = from; time < from + 20 * second; time += frame) {
+            placed(timeline, 0, time);
+        }
+    };
+    run_on(0);
+    CHECK(placed(timeline, 1, 20 * second) == 20 * second);
+    run_on(hour);
+    CHECK(placed(timeline, 1, hour + 20 * second) == 40 * second);
+}
+
 TEST_CASE("a long pause in a recording is kept") {
     Timeline timeline(0, true);
     CHECK(placed(timeline, 0, 0) == 0);

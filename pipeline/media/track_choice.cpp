@@ -1,0 +1,29 @@
+#include "pipeline/media/track_choice.hpp"
+
+namespace vidweir {
+
+AVStream* main_video(AVFormatContext& context) {
+    const int index = av_find_best_stream(&context, AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
+    if (index < 0) {
+        return nullptr;
+    }
+    const auto pixels = [](const AVStream* stream) {
+        const AVCodecParameters& it = *stream->codecpar;
+        return it.codec_type == AVMEDIA_TYPE_VIDEO && (stream->disposition & AV_DISPOSITION_ATTACHED_PIC) == 0
+                   ? int64_t{it.width} * it.height
+                   : 0;
+    };
+    AVStream* best = context.streams[index];
+    AVStream* largest = std::ranges::max(std::span(context.streams, context.nb_streams), {}, pixels);
+    return context.nb_programs > 1 && pixels(largest) > pixels(best) ? largest : best;
+}
+
+bool is_sound_for(AVFormatContext& context, const AVStream& video, const AVStream& stream) {
+    const AVProgram* programme = av_find_program_from_stream(&context, nullptr, video.index);
+    return stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO &&
+           (programme == nullptr || av_find_program_from_stream(&context, nullptr, stream.index) == nullptr ||
+            std::ranges::contains(std::span(programme->stream_index, programme->nb_stream_indexes),
+                                  static_cast<unsigned>(stream.index)));
+}
+
+}  // namespace vidweir

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "pipeline/media/ffmpeg.hpp"
+
+namespace vidweir {
+
+/// Null if there is no video. Of several programmes, such as the variants of HLS, the one with the largest picture
+/// wins.
+AVStream* main_video(AVFormatContext& context);
+
+/// Whether a stream is sound, and not that of another programme.
+bool is_sound_for(AVFormatContext& context, const AVStream& video, const AVStream& stream);
+
+}  // namespace vidweir
