@@ -115,6 +115,13 @@ void move_onto(Timeline& timeline, AVPacket& packet, AVRational base) {
     }
 }
 
+/// A trimmed MP4 still holds sound from before its start, which other containers would play. The last of it primes the
+/// decoder.
+bool is_trimmed_away(const AVPacket& sound, double seconds) {
+    constexpr double priming_seconds = 0.1;
+    return (sound.flags & AV_PKT_FLAG_DISCARD) != 0 && seconds < -priming_seconds;
+}
+
 std::optional<std::string> short_raw_frame(const AVFormatContext& context, const AVPacket& packet) {
     if ((packet.flags & AV_PKT_FLAG_CORRUPT) == 0 || std::string_view(context.iformat->name) != "rawvideo") {
         return std::nullopt;
@@ -394,6 +401,9 @@ std::optional<Packet> Demuxer::read_any() {
         move_onto(timeline_, *packet, base);
         const int64_t time = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
         const double seconds = time == AV_NOPTS_VALUE ? seconds_read_ : static_cast<double>(time) * av_q2d(base);
+        if (track->second != video_track && is_trimmed_away(*packet, seconds)) {
+            continue;
+        }
         seconds_read_ = std::max(seconds_read_, seconds + static_cast<double>(packet->duration) * av_q2d(base));
         bytes_read_ = packet->pos + packet->size;
         last_was_cut_ = (packet->flags & AV_PKT_FLAG_CORRUPT) != 0;

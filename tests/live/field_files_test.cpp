@@ -261,6 +261,17 @@ TEST_CASE("sound that begins late keeps its place, or its loss is told") {
     CHECK(has(piped.errors, "goes on without some sound"));
 }
 
+TEST_CASE("sound that was trimmed away stays away") {
+    const Folder folder;
+    output_of(folder,
+              std::string(makers) +
+                  "clip 160x120 10 3 -f lavfi -i sine=d=3 $h264 -g 30 whole.mp4; ff -ss 2 -i whole.mp4 -c copy in.mp4");
+    for (const std::string output : {"out.mkv", "out.mp4", "out.ts"}) {
+        output_of(folder, "vidweir convert in.mp4 " + output);
+        with_sound("aac")(folder, output);
+    }
+}
+
 TEST_CASE("any name will do for a file") {
     const Folder folder;
     make_clip(folder, "in.mkv");
