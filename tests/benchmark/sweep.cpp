@@ -16,7 +16,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Size, width, height)
 
 namespace vidweir::benchmark {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SweepRow, device, group, name, size, depth, own, library, floor, peer, peers)
+// NOLINTNEXTLINE(misc-const-correctness): the variable is the macro's own.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SweepRow, device, seed, group, name, size, depth, own, library, floor,
+                                                peer, peers)
 
 namespace {
 
@@ -142,6 +144,7 @@ std::vector<SweepRow> time_job(const Setting& setting, const Job& job, const Fra
     for (const std::shared_ptr<Device>& device : venue.devices) {
         SweepRow& own = rows.emplace_back(row);
         own.device = device->description().name;
+        own.seed = venue.seed;
         time_ours(venue, device, job, make_plan(frames[0].format, recipe, device->target()), frames, own);
         fmt::print(stderr, "{} {}p{} {}: {:.3f} ms, library {:.3f}, floor {:.3f}, {} {:.3f}: {:.2f}x\n",
                    device->description().type, row.size.height, row.depth, row.name, own.own, own.library, own.floor,
@@ -200,6 +203,10 @@ std::vector<Setting> settings_of(const Venue& venue) {
 void measure_sweep(const Venue& venue) {
     check_coverage(venue);
     std::vector<SweepRow> rows = rows_in(venue.record);
+    if (!rows.empty() && rows[0].seed != venue.seed) {
+        throw std::runtime_error(
+            fmt::format("{} has the rows of seed {}; name another file", venue.record, rows[0].seed));
+    }
     std::ofstream record(venue.record, std::ios::app);
     if (!record && !venue.record.empty()) {
         throw std::runtime_error(fmt::format("cannot write {}", venue.record));

@@ -18,6 +18,7 @@ struct SweepRow {
     std::string peer{};
     double peers = 0;
     std::string device{};
+    unsigned seed = 1;
 
     [[nodiscard]] bool has_gain() const { return peers > 0 && floor > 0; }
     [[nodiscard]] double gain() const { return peers / own; }
