@@ -17,7 +17,7 @@ bool is_for_streaming(const AVOutputFormat& muxer) {
     return av_match_name(muxer.name, "mpegts,hls,flv,rtsp") != 0;
 }
 
-OwnedCodec open_encoder(const AVCodecContext& decoder, const AVOutputFormat& muxer, AVCodecID id) {
+OwnedCodec open_encoder(const AVCodecContext& decoder, const AVOutputFormat& muxer, AVCodecID id, int channels) {
     const AVCodec* codec = avcodec_find_encoder(id);
     if (codec == nullptr) {
         throw Error("this FFmpeg cannot encode {} audio; choose another format", avcodec_get_name(id));
@@ -31,7 +31,7 @@ OwnedCodec open_encoder(const AVCodecContext& decoder, const AVOutputFormat& mux
                                      return std::pair{rate < decoder.sample_rate, std::abs(rate - decoder.sample_rate)};
                                  });
     const bool stereo_at_most = id == AV_CODEC_ID_MP2 || id == AV_CODEC_ID_MP3;
-    av_channel_layout_default(&encoder->ch_layout, std::min(decoder.ch_layout.nb_channels, stereo_at_most ? 2 : 8));
+    av_channel_layout_default(&encoder->ch_layout, std::min(channels, stereo_at_most ? 2 : 8));
     encoder->time_base = {1, encoder->sample_rate};
     if ((muxer.flags & AVFMT_GLOBALHEADER) != 0) {
         encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
@@ -73,18 +73,27 @@ bool can_copy(const Track& audio, const AVOutputFormat& muxer) {
             av_match_name(avcodec_get_name(id), "flac,truehd,vorbis") == 0);
 }
 
-std::optional<unsigned> adts_format(const Packet& packet) {
-    const std::span<const uint8_t> bytes(packet.data->data, packet.data->size);
+std::optional<unsigned> adts_format(const AVPacket& packet) {
+    const std::span<const uint8_t> bytes(packet.data, packet.size);
     const bool has_header = bytes.size() > 7 && bytes[0] == 0xFF && (bytes[1] & 0xF6U) == 0xF0;
     return has_header ? std::optional((bytes[2] & 0xFDU) << 8U | (bytes[3] & 0xC0U)) : std::nullopt;
+}
+
+std::optional<int> adts_rate(const AVPacket& packet) {
+    constexpr std::array rates{96000, 88200, 64000, 48000, 44100, 32000, 24000, 22050, 16000, 12000, 11025, 8000, 7350};
+    const size_t index = adts_format(packet).value_or(~0U) >> 10U & 0xFU;
+    return index < rates.size() ? std::optional(rates.at(index)) : std::nullopt;
 }
 
 AudioTranscoder::AudioTranscoder(const Track& input, const AVOutputFormat& muxer, std::optional<AVCodecID> codec)
     : decoder_(new_decoder(input)) {
     forget_complaints();
     check(avcodec_open2(decoder_.get(), nullptr, nullptr), failed);
+    // Three or four channels can be laid out in several ways, and each codec knows only some. 5.1 has room for all.
+    const int channels = decoder_->ch_layout.nb_channels;
     encoder_ =
-        open_encoder(*decoder_, muxer, codec.value_or(is_for_streaming(muxer) ? AV_CODEC_ID_AAC : muxer.audio_codec));
+        open_encoder(*decoder_, muxer, codec.value_or(is_for_streaming(muxer) ? AV_CODEC_ID_AAC : muxer.audio_codec),
+                     !codec && (channels == 3 || channels == 4) ? 6 : channels);
     resampler_ = {allocated(swr_alloc()), [](SwrContext* context) { swr_free(&context); }};
     held_ = {allocated(av_audio_fifo_alloc(encoder_->sample_fmt, encoder_->ch_layout.nb_channels, 1)),
              av_audio_fifo_free};

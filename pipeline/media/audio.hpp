@@ -11,7 +11,9 @@ namespace vidweir {
 bool can_copy(const Track& audio, const AVOutputFormat& muxer);
 
 /// The profile, rate and channels in the header that AAC has on each packet in a transport stream.
-std::optional<unsigned> adts_format(const Packet& packet);
+std::optional<unsigned> adts_format(const AVPacket& packet);
+/// Samples a second, from the same header.
+std::optional<int> adts_rate(const AVPacket& packet);
 
 /// Encodes an audio track anew, in the codec that is usual for a muxer. Packets that cannot be decoded are skipped.
 class AudioTranscoder {

@@ -193,11 +193,12 @@ Frame VideoDecoder::adopt(OwnedFrame frame, Source& source) {
     VideoFormat format = retagged(format_of(*frame, known != nullptr ? *known : stand_in_for(stored)), matrix_, range_);
     const Fields fields = fields_of(*frame);
     format.is_interlaced = is_interlaced_ = is_interlaced_ || fields != Fields::progressive;
-    // A photo has its own, and video may have one on its keyframes only.
-    if (const AVFrameSideData* own = av_frame_get_side_data(frame.get(), AV_FRAME_DATA_DISPLAYMATRIX)) {
-        orientation_ = orientation_of(own->data);
+    const AVFrameSideData* own = av_frame_get_side_data(frame.get(), AV_FRAME_DATA_DISPLAYMATRIX);
+    format.orientation = own != nullptr ? orientation_of(own->data) : orientation_;
+    // A photo's is for itself alone, but video may have one on its keyframes only.
+    if ((context_->codec_descriptor->props & AV_CODEC_PROP_REORDER) != 0) {
+        orientation_ = format.orientation;
     }
-    format.orientation = orientation_;
     if (!std::exchange(described_, true)) {
         OwnedParameters tags = parameters_of(*source.video.parameters);
         tags->format = stored;

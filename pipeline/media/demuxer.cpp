@@ -6,6 +6,7 @@
 #include <span>
 #include <thread>
 
+#include "pipeline/media/audio.hpp"
 #include "pipeline/media/location.hpp"
 #include "pipeline/media/track_choice.hpp"
 #include "pipeline/media/versions.hpp"
@@ -97,6 +98,9 @@ Track track_of(const AVStream& stream) {
     const AVDictionaryEntry* language = av_dict_get(stream.metadata, "language", nullptr, 0);
     Track track{parameters_of(*stream.codecpar), ratio_of(stream.time_base),
                 language != nullptr ? language->value : ""};
+    track.disposition = stream.disposition;
+    const AVDictionaryEntry* alpha = av_dict_get(stream.metadata, "alpha_mode", nullptr, 0);
+    track.has_alpha_apart = alpha != nullptr && std::string_view(alpha->value) == "1";
     if (const uint8_t* bytes = display_matrix_bytes(stream)) {
         track.orientation = orientation_of(bytes);
     }
@@ -388,6 +392,10 @@ std::optional<Packet> Demuxer::read_any() {
         }
         const auto track = track_of_stream_.find(packet->stream_index);
         if (track == track_of_stream_.end()) {
+            if (is_renumbered_video(*context_, *context_->streams[packet->stream_index])) {
+                fault_ = "a segment has other tracks than the first; join the segments with cat, and convert that";
+                return std::nullopt;
+            }
             leave_out(packet->stream_index, "a track begins too late for probing to have found it");
             continue;
         }
@@ -401,7 +409,8 @@ std::optional<Packet> Demuxer::read_any() {
         move_onto(timeline_, *packet, base);
         const int64_t time = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
         const double seconds = time == AV_NOPTS_VALUE ? seconds_read_ : static_cast<double>(time) * av_q2d(base);
-        if (track->second != video_track && is_trimmed_away(*packet, seconds)) {
+        if (track->second != video_track &&
+            (is_trimmed_away(*packet, seconds) || timeline_.overlaps(packet->stream_index))) {
             continue;
         }
         seconds_read_ = std::max(seconds_read_, seconds + static_cast<double>(packet->duration) * av_q2d(base));
@@ -413,15 +422,21 @@ std::optional<Packet> Demuxer::read_any() {
 }
 
 void Demuxer::fill_in_audio_time(AVPacket& packet) {
+    constexpr int aac_samples = 1024;
     const AVStream& stream = *context_->streams[packet.stream_index];
     if (packet.duration == 0) {
-        constexpr int aac_samples = 1024;
         const int samples = av_get_audio_frame_duration2(stream.codecpar, packet.size);
         const int usual = stream.codecpar->codec_id == AV_CODEC_ID_AAC ? aac_samples : 0;
         packet.duration =
             av_rescale_q(samples > 0 ? samples : usual, {1, stream.codecpar->sample_rate}, stream.time_base);
     }
     int64_t& next = next_audio_times_[packet.stream_index];
+    if (const std::optional<int> rate = adts_rate(packet);
+        parts_ && rate && stream.codecpar->codec_id == AV_CODEC_ID_AAC) {
+        // libavformat times the frames within one packet of the stream by the rate that it first saw.
+        packet.duration = av_rescale_q(aac_samples, {1, *rate}, stream.time_base);
+        packet.pts = packet.dts = packet.pos < 0 && next != 0 ? next : packet.pts;
+    }
     packet.pts = packet.pts == AV_NOPTS_VALUE ? next : packet.pts;
     next = packet.pts + packet.duration;
 }

@@ -19,7 +19,12 @@ void set_clock(AVCodecContext& context, const Encoding& encoding, const Track& s
         rates.push_back({0, 0});
         context.framerate = rates.at(av_find_nearest_q_idx(context.framerate, rates.data()));
     }
-    context.time_base = encoding.has_fixed_rate() ? av_inv_q(context.framerate) : rational(source.time_base);
+    // Viewers take a shorter delay than a fiftieth of a second for a tenth.
+    constexpr int fastest_gif = 50;
+    const bool is_too_fast = encoding.codec().id == AV_CODEC_ID_GIF && source.frame_rate.value() > fastest_gif;
+    context.framerate = is_too_fast ? AVRational{fastest_gif, 1} : context.framerate;
+    context.time_base =
+        encoding.has_fixed_rate() || is_too_fast ? av_inv_q(context.framerate) : rational(source.time_base);
     constexpr int finest_mpeg4_clock = 60000;
     if (encoding.codec().id == AV_CODEC_ID_MPEG4 && context.time_base.den > finest_mpeg4_clock) {
         context.time_base = {1, finest_mpeg4_clock};
@@ -79,6 +84,8 @@ struct VideoEncoder::State {
     /// Of its frames in memory.
     AVPixelFormat pixels = AV_PIX_FMT_NONE;
     bool repeats_header = false;
+    /// Whether the codec cannot hold the source's rate.
+    bool is_slower = false;
     Repacker repacker{};
     std::optional<int64_t> last_time{};
     /// Encoders lose these, and without its duration a player drops the last frame.
@@ -126,6 +133,7 @@ void VideoEncoder::open(const Encoding& encoding, const Source& source, const Pi
     state_->pixels = context.pix_fmt = static_cast<AVPixelFormat>(encoding.stored_format(input));
     describe_to(context, format, *source.video.parameters);
     set_clock(context, encoding, source.video);
+    state_->is_slower = av_cmp_q(context.framerate, rational(source.video.frame_rate)) < 0;
     // One thread keeps up with about 1080p at the defaults. Who chooses another codec or preset may need more.
     const bool is_light =
         std::string_view(context.codec->name) == "libx264" && !encoding.codec_options().contains("preset");
@@ -166,6 +174,10 @@ VideoEncoder::~VideoEncoder() = default;
 
 std::vector<Packet> VideoEncoder::encode(const Frame& frame, bool as_keyframe) {
     const AVCodecContext& context = *state_->context;
+    const auto rescaled = [&](int64_t time) { return av_rescale_q(time, state_->source_base, context.time_base); };
+    if (state_->is_slower && !as_keyframe && rescaled(frame.time) < state_->last_time) {
+        return {};
+    }
     OwnedFrame picture = view_of(frame);
     if (const bool repacks = picture->format != state_->pixels; repacks || !can_read(context, *picture)) {
         const OwnedFrame made = std::exchange(picture, new_frame());
@@ -188,7 +200,6 @@ std::vector<Packet> VideoEncoder::encode(const Frame& frame, bool as_keyframe) {
     picture->pict_type = as_keyframe ? AV_PICTURE_TYPE_I : AV_PICTURE_TYPE_NONE;
     picture->quality = context.global_quality;
 
-    const auto rescaled = [&](int64_t time) { return av_rescale_q(time, state_->source_base, context.time_base); };
     picture->pts = std::max(rescaled(frame.time), state_->last_time.value_or(-1) + 1);
     state_->last_time = picture->pts;
     state_->durations[picture->pts] = duration_of(*picture) = std::max<int64_t>(1, rescaled(frame.duration));

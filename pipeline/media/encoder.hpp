@@ -4,7 +4,7 @@
 
 namespace vidweir {
 
-/// Turns frames of one format into packets. Every frame is kept, at its own time.
+/// Turns frames of one format into packets. Each keeps its own time, and all are kept if the codec can hold their rate.
 class VideoEncoder {
 public:
     /// `input` is the format of the source's first frame, and `format` what `encoding.suit` made of it. `threads` is a

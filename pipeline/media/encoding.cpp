@@ -280,6 +280,10 @@ Recipe Encoding::suit(Recipe recipe, const VideoFormat& input) const {
     recipe.pixels = &made_as(stored_format(*input.pixels));
     recipe.pad_to_even = is_h26x(*codec_) && recipe.pixels->family == Family::yuv;
     recipe.square_pixels = av_match_name(avcodec_get_name(codec_->id), "mjpeg,png,apng,webp,gif,bmp,tiff") != 0;
+    recipe.can_tag =
+        muxer_is("matroska,mp4,mov") ||
+        av_match_name(avcodec_get_name(codec_->id),
+                      "mpeg1video,mpeg2video,mpeg4,flv1,h263,h263p,msmpeg4v2,msmpeg4v3,wmv1,wmv2,theora") == 0;
     // These formats have no tags, and every reader takes them to be so.
     const bool is_jpeg = codec_->id == AV_CODEC_ID_MJPEG;
     if (is_jpeg || codec_->id == AV_CODEC_ID_WEBP) {

@@ -136,9 +136,15 @@ OwnedParameters parameters_of(const AVCodecContext& encoder) {
 }
 
 OwnedCodec new_decoder(const Track& track) {
-    const AVCodec* codec = avcodec_find_decoder(track.parameters->codec_id);
+    const AVCodecID id = track.parameters->codec_id;
+    const AVCodec* codec = nullptr;
+    if (track.has_alpha_apart && (id == AV_CODEC_ID_VP8 || id == AV_CODEC_ID_VP9)) {
+        // FFmpeg's own decoders pass over it.
+        codec = avcodec_find_decoder_by_name(id == AV_CODEC_ID_VP8 ? "libvpx" : "libvpx-vp9");
+    }
+    codec = codec != nullptr ? codec : avcodec_find_decoder(id);
     if (codec == nullptr) {
-        throw Error("this FFmpeg cannot decode {}; install one that can", avcodec_get_name(track.parameters->codec_id));
+        throw Error("this FFmpeg cannot decode {}; install one that can", avcodec_get_name(id));
     }
     OwnedCodec decoder(allocated(avcodec_alloc_context3(codec)));
     check(avcodec_parameters_to_context(decoder.get(), track.parameters.get()), "cannot set up a decoder");

@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <filesystem>
+#include <ranges>
 
 #include "pipeline/media/audio.hpp"
 #include "pipeline/media/location.hpp"
@@ -131,12 +132,21 @@ struct Muxer::State {
         const AVOutputFormat& muxer = *context->oformat;
         const bool holds_many = av_match_name(muxer.name, "matroska,webm,mp4,mov,mpegts,nut,avi") != 0;
         const bool holds_any = muxer.audio_codec != AV_CODEC_ID_NONE && av_match_name(muxer.name, "rtp") == 0;
-        for (int index = 0; index < count_of(tracks) && holds_any && (holds_many || audio.empty()); ++index) {
+        auto order = std::views::iota(0, holds_any ? count_of(tracks) : 0) | std::ranges::to<std::vector>();
+        if (!holds_many) {
+            std::ranges::stable_partition(
+                order, [&](int index) { return (tracks[index].disposition & AV_DISPOSITION_DEFAULT) != 0; });
+        }
+        for (const int index : order) {
             try {
                 auto transcoder =
                     can_copy(tracks[index], muxer) ? nullptr : std::make_unique<AudioTranscoder>(tracks[index], muxer);
                 Stream& stream = audio[index] = add(transcoder ? transcoder->track() : tracks[index]);
                 stream.transcoder = std::move(transcoder);
+                stream.stream->disposition = tracks[index].disposition;
+                if (!holds_many) {
+                    return;
+                }
             } catch (const Error& failure) {
                 spdlog::warn("audio track {} is left out of '{}': {}", index + 1, name, failure.what());
             }
@@ -167,7 +177,7 @@ struct Muxer::State {
         if (target.transcoder || !target.filter) {
             return;
         }
-        const std::optional<unsigned> format = adts_format(packet);
+        const std::optional<unsigned> format = adts_format(*packet.data);
         target.adts_format = target.adts_format ? target.adts_format : format;
         if (format && format != target.adts_format) {
             target.transcoder = std::make_unique<AudioTranscoder>(
@@ -180,7 +190,11 @@ struct Muxer::State {
 
     void write_transcoded(Stream& target, const AVPacket* packet) const {
         for (const Packet& encoded : target.transcoder->transcode(packet)) {
-            write(target, encoded);
+            // An encoder that takes over from a copy leads in with silence, for time that is filled already.
+            const int64_t time = av_rescale_q(encoded.data->pts, target.time_base, target.stream->time_base);
+            if (!target.adts_format || time > target.last_time) {
+                write(target, encoded);
+            }
         }
     }
 };

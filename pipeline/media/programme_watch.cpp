@@ -37,7 +37,7 @@ std::span<const uint8_t> table_in(std::span<const uint8_t> packet) {
     const std::span rest = packet.subspan(start);
     const size_t length = 3 + field_at(rest, 1, 12);
     const bool is_table = (rest[0] == list_of_programmes || rest[0] == map_of_programme) && (rest[5] & 1U) != 0 &&
-                          length >= table_header_bytes + 4 + checksum_bytes && length <= rest.size() &&
+                          rest[7] == 0 && length >= table_header_bytes + 4 + checksum_bytes && length <= rest.size() &&
                           av_crc(av_crc_get_table(AV_CRC_32_IEEE), UINT32_MAX, rest.data(), length) == 0;
     return rest.first(is_table ? length - checksum_bytes : 0);
 }
@@ -56,12 +56,7 @@ std::optional<size_t> ProgrammeWatch::scan(std::span<const uint8_t> bytes) {
         }
         place = sync - unread_.data();
         const std::span table = table_in({sync, transport_packet_bytes});
-        if (table.empty()) {
-            continue;
-        }
-        if (table[0] == list_of_programmes) {
-            note_list(table);
-        } else if (replaces_first(programme_in(table))) {
+        if (!table.empty() && (table[0] == list_of_programmes ? ends_programme(table) : replaces_tracks(table))) {
             return place - std::min(place, kept);
         }
     }
@@ -69,42 +64,30 @@ std::optional<size_t> ProgrammeWatch::scan(std::span<const uint8_t> bytes) {
     return std::nullopt;
 }
 
-void ProgrammeWatch::note_jump() {
-    unread_.clear();
-    listed_.clear();
+bool ProgrammeWatch::misses_any(const Tracks& before, const Tracks& after) const {
+    return std::ranges::any_of(
+        before, [&](const auto& track) { return !ignored_.contains(track.first) && !after.contains(track); });
 }
 
-void ProgrammeWatch::note_list(std::span<const uint8_t> table) {
-    listed_.clear();
-    for (size_t place = table_header_bytes; place + 4 <= table.size(); place += 4) {
-        listed_.insert(field_at(table, place, 16));
+bool ProgrammeWatch::ends_programme(std::span<const uint8_t> list) {
+    std::set<int> numbers;
+    for (size_t place = table_header_bytes; place + 4 <= list.size(); place += 4) {
+        numbers.insert(field_at(list, place, 16));
     }
+    ever_listed_.insert_range(numbers);
+    return std::ranges::any_of(programmes_, [&](const auto& it) {
+        return ever_listed_.contains(it.first) && !numbers.contains(it.first) && misses_any(it.second, {});
+    });
 }
 
-ProgrammeWatch::Programme ProgrammeWatch::programme_in(std::span<const uint8_t> table) {
-    Programme programme{field_at(table, 3, 16), {}};
-    for (size_t place = table_header_bytes + 4 + field_at(table, table_header_bytes + 2, 12); place + 5 <= table.size();
-         place += 5 + field_at(table, place + 3, 12)) {
-        programme.tracks.emplace(field_at(table, place + 1, 13), table[place]);
+bool ProgrammeWatch::replaces_tracks(std::span<const uint8_t> map) {
+    Tracks tracks;
+    for (size_t place = table_header_bytes + 4 + field_at(map, table_header_bytes + 2, 12); place + 5 <= map.size();
+         place += 5 + field_at(map, place + 3, 12)) {
+        tracks.emplace(field_at(map, place + 1, 13), map[place]);
     }
-    return programme;
-}
-
-bool ProgrammeWatch::replaces_first(const Programme& programme) {
-    if (!first_) {
-        first_ = programme;
-    }
-    if (programme.number != first_->number) {
-        if (!listed_.contains(programme.number)) {
-            return false;
-        }
-        has_several_ = has_several_ || listed_.contains(first_->number);
-    }
-    const auto is_gone = [&](const auto& track) {
-        return !ignored_.contains(track.first) && !programme.tracks.contains(track);
-    };
-    return !has_several_ && std::ranges::any_of(first_->tracks, is_gone) &&
-           !std::ranges::includes(first_->tracks, programme.tracks);
+    const Tracks& first = programmes_.try_emplace(field_at(map, 3, 16), tracks).first->second;
+    return misses_any(first, tracks) && !std::ranges::includes(first, tracks);
 }
 
 }  // namespace vidweir

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <span>
@@ -8,37 +9,34 @@
 
 namespace vidweir {
 
-/// Finds the table in a transport stream that puts other tracks in the place of the first ones. Tracks that only come
-/// or only go do not count, nor does anything in a stream of several programmes.
+/// Finds the table in a transport stream that ends a programme, or puts other tracks in the place of its first ones.
+/// Tracks that only come or only go do not count.
 class ProgrammeWatch {
 public:
     /// Takes the next bytes, and returns how many of them come before such a table, if there is one.
     std::optional<size_t> scan(std::span<const uint8_t> bytes);
 
     /// The next bytes do not follow on from the last.
-    void note_jump();
+    void note_jump() { unread_.clear(); }
 
-    /// From now on, the track with this packet identifier may be replaced.
+    /// From now on, the track with this packet identifier may be replaced or end.
     void ignore(int identifier) { ignored_.insert(identifier); }
 
 private:
-    struct Programme {
-        int number = 0;
-        /// Each one's packet identifier and stream type.
-        std::set<std::pair<int, int>> tracks;
-    };
+    /// Each one's packet identifier and stream type.
+    using Tracks = std::set<std::pair<int, int>>;
 
-    static Programme programme_in(std::span<const uint8_t> table);
-    void note_list(std::span<const uint8_t> table);
-    bool replaces_first(const Programme& programme);
+    [[nodiscard]] bool misses_any(const Tracks& before, const Tracks& after) const;
+    bool ends_programme(std::span<const uint8_t> list);
+    bool replaces_tracks(std::span<const uint8_t> map);
 
     /// What may be the start of a packet, and then the new bytes.
     std::vector<uint8_t> unread_;
-    std::optional<Programme> first_;
+    /// By their numbers, as they were first seen.
+    std::map<int, Tracks> programmes_;
+    /// Some cameras give their programme a number that no list has.
+    std::set<int> ever_listed_;
     std::set<int> ignored_;
-    /// The programmes in the latest list.
-    std::set<int> listed_;
-    bool has_several_ = false;
 };
 
 }  // namespace vidweir

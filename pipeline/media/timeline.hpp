@@ -24,12 +24,25 @@ public:
         return clocks_.contains(track) ? clocks_.at(track).offset : latest_offset_.value_or(0);
     }
 
+    /// Whether a track's latest packet lies in time that the track had filled before a jump.
+    [[nodiscard]] bool overlaps(int track) const;
+
 private:
     struct Clock {
         int64_t offset = 0;
         int64_t last = 0;
         int64_t step = 0;
+        /// How far all tracks had come at its latest packet.
+        int64_t heard_at = 0;
+        /// Its end before its latest jump.
+        std::optional<int64_t> left_off{};
+
+        [[nodiscard]] int64_t end() const { return last + step; }
     };
+
+    [[nodiscard]] bool is_near_another(int track, int64_t time) const;
+    /// Of the track that has come furthest.
+    [[nodiscard]] int64_t end() const;
 
     bool gaps_are_real_;
     std::optional<int64_t> latest_offset_;

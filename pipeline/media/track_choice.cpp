@@ -26,4 +26,10 @@ bool is_sound_for(AVFormatContext& context, const AVStream& video, const AVStrea
                                   static_cast<unsigned>(stream.index)));
 }
 
+bool is_renumbered_video(const AVFormatContext& context, const AVStream& stream) {
+    // The video of the other variants was there from the start, and is discarded.
+    return std::string_view(context.iformat->name) == "hls" && stream.codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
+           stream.discard != AVDISCARD_ALL;
+}
+
 }  // namespace vidweir

@@ -11,4 +11,7 @@ AVStream* main_video(AVFormatContext& context);
 /// Whether a stream is sound, and not that of another programme.
 bool is_sound_for(AVFormatContext& context, const AVStream& video, const AVStream& stream);
 
+/// For a stream that was not chosen: whether it is the video of HLS going on under another number.
+bool is_renumbered_video(const AVFormatContext& context, const AVStream& stream);
+
 }  // namespace vidweir

@@ -33,6 +33,10 @@ struct Track {
     /// For video.
     Ratio frame_rate{};
     Orientation orientation{};
+    /// Whether its packets bring their alpha as a second picture, as in WebM.
+    bool has_alpha_apart = false;
+    /// FFmpeg's marks for the default track, a commentary and the like.
+    int disposition = 0;
 };
 
 /// Compressed data. Copies share it, so it is never changed.

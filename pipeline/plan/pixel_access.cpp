@@ -226,7 +226,7 @@ VideoFormat output_format(const Picture& picture, const VideoFormat& input, cons
     format.pixel_aspect = picture.pixel_aspect;
     format.transfer = picture.transfer;
     const PixelFormat& from = *input.pixels;
-    if (pixels.family == Family::yuv && from.family == Family::yuv) {
+    if (pixels.family == Family::yuv && from.family == Family::yuv && recipe.can_tag) {
         format.matrix = picture.transfer == input.transfer ? input.matrix : Matrix::bt709;
         // Asking for yuv420p in place of yuvj420p is how people ask for limited range.
         format.range = from.is_jpeg() ? Range::limited : input.range;

@@ -36,6 +36,8 @@ struct Recipe {
     std::optional<Transfer> transfer{};
     /// For outputs whose viewers take no notice of a pixel's shape.
     bool square_pixels = false;
+    /// If not, the matrix and range that are left out are those that untagged video is taken to have.
+    bool can_tag = true;
     /// Whether frames will often only be measured. That work then comes first, and shares none with the picture's.
     bool measures_apart = false;
     /// Whether the caller keeps the output's memory and has parts of it renewed. The plan then gets a `Patchwork`.

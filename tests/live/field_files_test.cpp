@@ -72,6 +72,9 @@ Look with_sound(const std::string& codec, double seconds = 1) {
         const Outcome played = run(folder, "ffmpeg -v error -i " + file + " -vn -ac 1 -ar 1000 -f u8 -");
         CHECK(played.errors == "");
         CHECK(std::abs(static_cast<double>(played.output.size()) / 1000 - seconds) < 0.3);
+        if (file.ends_with(".mp4")) {
+            CHECK(std::abs(std::stod(probe(folder, file, "duration", "a")) - seconds) < 0.3);
+        }
     };
 }
 
@@ -224,6 +227,10 @@ TEST_CASE("of several programmes, the largest picture comes through with its own
         "plain -f lavfi -i sine=d=1 -map 0 -map 1 -map 0 -map 1 -s:v:0 80x60 -c:a:0 ac3 -c:a:1 aac ";
     check_field_cases({
         {"two.ts", two + "-program st=0:st=1 -program st=2:st=3 $it", 10, 1, "160,120,1:1", with_sound("aac")},
+        {"then-one.ts",
+         two +
+             "-program st=0:st=1 -program st=2:st=3 a.ts; plain -f lavfi -i sine=d=1 -c:a aac b.ts; cat a.ts b.ts >$it",
+         20, 2, "160,120,1:1", with_sound("aac", 2)},
         {"variants.m3u8", two + "-var_stream_map 'v:0,a:0 v:1,a:1' -master_pl_name $it ./variant%v.m3u8", 10, 1,
          "160,120,1:1", with_sound("aac")},
     });
@@ -248,6 +255,17 @@ TEST_CASE("a change of sound that an output cannot follow fails the job, and say
     output_of(folder, "vidweir convert in.ts all.mkv --salvage");
     CHECK(probe(folder, "all.mkv", "nb_read_frames") == "20");
     with_sound("aac")(folder, "all.mkv");
+}
+
+TEST_CASE("HLS whose segments change their tracks fails the job") {
+    const Folder folder;
+    output_of(folder, std::string(makers) + "clip 160x120 10 8 $h264 a.ts; plain -mpegts_start_pid 0x200 b.ts");
+    folder.write(
+        "in.m3u8",
+        "#EXTM3U\n#EXT-X-TARGETDURATION:8\n#EXTINF:8,\na.ts\n#EXT-X-DISCONTINUITY\n#EXTINF:1,\nb.ts\n#EXT-X-ENDLIST\n");
+    const Outcome refused = run(folder, "vidweir convert in.m3u8 out.mkv");
+    CHECK(refused.status == 1);
+    CHECK(has(refused.errors, "a segment has other tracks"));
 }
 
 TEST_CASE("sound that begins late keeps its place, or its loss is told") {

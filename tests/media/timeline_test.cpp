@@ -41,7 +41,35 @@ TEST_CASE("a track that pauses while another runs on comes back in step, also ac
     run_on(0);
     CHECK(placed(timeline, 1, 20 * second) == 20 * second);
     run_on(hour);
-    CHECK(placed(timeline, 1, hour + 20 * second) == 40 * second);
+    CHECK(placed(timeline, 1, hour + 20 * second) == 40 * second + frame);
+}
+
+TEST_CASE("a jump goes on from the longest track, and sound that then comes too early keeps its step") {
+    Timeline timeline(0, false);
+    CHECK(placed(timeline, 0, 5 * second) == 5 * second);
+    CHECK(placed(timeline, 1, 6 * second) == 6 * second);
+    CHECK(placed(timeline, 0, second) == 6 * second + frame);
+    CHECK(placed(timeline, 1, second / 2) == 11 * second / 2 + frame);
+    CHECK(timeline.overlaps(1));
+    CHECK(placed(timeline, 1, second) == 6 * second + frame);
+    CHECK(!timeline.overlaps(1));
+}
+
+TEST_CASE("a track follows a jump that its own times do not show") {
+    Timeline timeline(0, false);
+    placed(timeline, 0, 3 * second - frame);
+    placed(timeline, 1, 3 * second - frame);
+    CHECK(placed(timeline, 0, 0) == 3 * second);
+    CHECK(placed(timeline, 0, 5 * second) == 8 * second);
+    CHECK(placed(timeline, 1, 5 * second) == 8 * second);
+}
+
+TEST_CASE("a track whose clock keeps falling back does not drag a steady one along") {
+    Timeline timeline(0, false);
+    for (int64_t time = 0; time < 10 * second; time += frame) {
+        CHECK(placed(timeline, 0, time) == time);
+        placed(timeline, 1, time % second * 2);
+    }
 }
 
 TEST_CASE("a long pause in a recording is kept") {

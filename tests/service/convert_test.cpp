@@ -46,6 +46,43 @@ TEST_CASE("audio that a container cannot hold is encoded, and is cut with the vi
     CHECK(probe(folder, "part.mkv", "codec_name,nb_read_frames", "a") == "pcm_mulaw,4");
 }
 
+TEST_CASE("the default sound stays the default, and is the one that a container of one gets") {
+    const Folder folder;
+    make_clip(folder, "in.mkv",
+              "-f lavfi -i sine=d=1 -map 0 -map 1 -map 1 -c:a aac -ac:a:1 2 -disposition:a:0 comment -disposition:a:1 "
+              "default");
+    output_of(folder, "vidweir convert in.mkv out.mp4 && vidweir convert in.mkv out.flv");
+    CHECK(
+        output_of(folder,
+                  "ffprobe -v error -select_streams a -show_entries stream_disposition=default -of csv=p=0 out.mp4") ==
+        "0\n1");
+    CHECK(probe(folder, "out.flv", "channels", "a") == "2");
+}
+
+TEST_CASE("each of four channels keeps its speaker") {
+    const Folder folder;
+    make_clip(folder, "in.mov", "-f lavfi -i 'aevalsrc=0|0|sin(3000*t)/2|0:c=quad:d=1' -c:a pcm_s16le");
+    for (const std::string output : {"out.mp4", "out.webm"}) {
+        output_of(folder, "vidweir convert in.mov " + output);
+        const auto is_heard = [&](const char* speaker) {
+            const std::string samples =
+                output_of(folder, fmt::format("ffmpeg -v error -i {} -af 'pan=mono|c0={}' -f s8 -", output, speaker));
+            return std::ranges::any_of(samples, [](char it) { return std::abs(static_cast<int8_t>(it)) > 4; });
+        };
+        CHECK(is_heard("BL"));
+        CHECK(!is_heard("BR"));
+    }
+}
+
+TEST_CASE("a codec that cannot hold the rate gets fewer frames, and not slower ones") {
+    const Folder folder;
+    make_clip(folder, "in.mkv", "-vf fps=120");
+    for (const auto& [output, rate] : {std::pair{"out.mpg", 60}, {"out.gif", 50}}) {
+        output_of(folder, fmt::format("vidweir convert in.mkv {}", output));
+        CHECK(std::stoi(probe(folder, output, "nb_read_frames")) == doctest::Approx(rate).epsilon(0.05));
+    }
+}
+
 TEST_CASE("pipes carry frames in and out exactly") {
     const Folder folder;
     make_clip(folder, "in.yuv", "-f rawvideo");
@@ -57,6 +94,18 @@ TEST_CASE("pipes carry frames in and out exactly") {
     make_clip(folder, "in.mp4");
     output_of(folder, "vidweir convert in.mp4 - --format mp4 | cat > piped.mp4");
     CHECK(probe(folder, "piped.mp4", "nb_read_frames") == "10");
+}
+
+/// That its first pixel shows as 0x20C060.
+void check_green(const Folder& folder, const std::string& file) {
+    const std::string pixel =
+        output_of(folder, "ffmpeg -v error -i " + file +
+                              " -frames:v 1 -vf scale=flags=accurate_rnd+full_chroma_int,format=rgb24,crop=1:1 "
+                              "-f rawvideo -");
+    REQUIRE(pixel.size() == 3);
+    for (size_t index = 0; index < 3; ++index) {
+        CHECK(std::abs(static_cast<uint8_t>(pixel[index]) - std::array{0x20, 0xC0, 0x60}.at(index)) <= 3);
+    }
 }
 
 TEST_CASE("colours are right whatever the input's matrix and range") {
@@ -72,16 +121,44 @@ TEST_CASE("colours are right whatever the input's matrix and range") {
         for (const char* output : {"out.png", "out.jpg", "out.mp4 --matrix bt2020 --range full --codec-option qp=0"}) {
             INFO(coding, " to ", output);
             output_of(folder, fmt::format("rm -f out.*; vidweir convert in.mkv {}", output));
-            const std::string pixel =
-                output_of(folder,
-                          "ffmpeg -v error -i out.* -vf scale=flags=accurate_rnd+full_chroma_int,format=rgb24,crop=1:1 "
-                          "-f rawvideo -");
-            REQUIRE(pixel.size() == 3);
-            for (size_t index = 0; index < 3; ++index) {
-                CHECK(std::abs(static_cast<uint8_t>(pixel[index]) - std::array{0x20, 0xC0, 0x60}.at(index)) <= 3);
-            }
+            check_green(folder, "out.*");
         }
     }
+}
+
+TEST_CASE("an output that has no tags gets the coding that players assume") {
+    const Folder folder;
+    output_of(folder,
+              "ffmpeg -v error -f lavfi -i color=0x20C060:s=160x128:d=0.1,format=rgb24 -vf "
+              "scale=flags=accurate_rnd:out_color_matrix=bt709:out_range=full,format=yuv420p -colorspace bt709 "
+              "-color_range pc -c:v ffv1 in.mkv");
+    for (const std::string output : {"out.avi", "out.mpg"}) {
+        output_of(folder, "vidweir convert in.mkv " + output);
+        check_green(folder, output);
+    }
+}
+
+TEST_CASE("WebM's alpha is read") {
+    const Folder folder;
+    output_of(folder,
+              "ffmpeg -v error -f lavfi -i color=red@0.4:s=64x48,format=yuva420p -frames:v 1 -c:v libvpx-vp9 -lossless "
+              "1 in.webm");
+    const std::string pixels = output_of(folder, "vidweir convert in.webm - --format rawvideo --pix-fmt rgba");
+    CHECK(static_cast<uint8_t>(pixels.at(3)) == 102);
+}
+
+TEST_CASE("a photo's rotation does not pass to the next") {
+    const Folder folder;
+    make_clip(folder, "2.jpg", "-frames:v 1");
+    using namespace std::string_literals;
+    // EXIF with one entry: Orientation, 3.
+    const std::string upside_down =
+        "\xFF\xE1\0\x22"
+        "Exif\0\0II*\0\x08\0\0\0\1\0\x12\1\3\0\1\0\0\0\3\0\0\0\0\0\0\0"s;
+    folder.write("1.jpg", folder.read("2.jpg").insert(2, upside_down));
+    output_of(folder, "vidweir convert %d.jpg out%d.png && vidweir convert 2.jpg alone.png");
+    CHECK((folder.read("out1.png") != folder.read("alone.png")));
+    CHECK((folder.read("out2.png") == folder.read("alone.png")));
 }
 
 TEST_CASE("stills keep their alpha, and take any name") {
