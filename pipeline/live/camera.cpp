@@ -216,6 +216,7 @@ void Camera::read(Connection& connection) {
             pace(connection, arrival);
         } else if (source.has_times) {
             catch_up(connection, arrival, input);
+            spread_burst(connection, arrival);
         } else {
             arrival.seconds = seconds_since(connection.origin);
         }
@@ -263,6 +264,15 @@ void Camera::pace(Connection& connection, Arrival& arrival) {
     stop_.sleep_until(std::max(later(connection.origin, arrival.seconds),
                                later(connection.last_release, connection.end_seconds == 0 ? 0 : soonest)));
     arrival.received = connection.last_release = Clock::now();
+}
+
+/// A network may hand over many frames at once, which would overrun the queues of an idle machine.
+void Camera::spread_burst(Connection& connection, const Arrival& arrival) {
+    // The limit keeps a camera whose times are wrong from falling behind.
+    constexpr double longest = 0.008;
+    const double step = std::clamp((arrival.seconds - connection.last_seconds) / 4, 0.0, longest);
+    stop_.sleep_until(later(connection.last_release, step));
+    connection.last_release = Clock::now();
 }
 
 void Camera::catch_up(Connection& connection, const Arrival& arrival, Input& input) {

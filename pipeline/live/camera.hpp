@@ -52,6 +52,7 @@ private:
     void read(Connection& connection);
     void check_decoding(Connection& connection) const;
     void pace(Connection& connection, Arrival& arrival);
+    void spread_burst(Connection& connection, const Arrival& arrival);
     void catch_up(Connection& connection, const Arrival& arrival, Input& input);
     void report(Condition condition);
 

@@ -64,6 +64,22 @@ TEST_CASE("a camera is joined long before its next keyframe, and followed to ano
     CHECK(probe(folder, "out.nut", "width,height") == "320,240");
 }
 
+TEST_CASE("frames that come in a burst are not lost to the queues") {
+    const Folder folder;
+    output_of(folder, "mkfifo device");
+    Service service(folder, recording_of({{"url", "device"}, {"format", "yuv4mpegpipe"}, {"timeout_seconds", 60}}));
+    const Process camera(folder, R"(exec >device; echo YUV4MPEG2 W16 H16 F25:1 Cmono
+frame() { printf 'FRAME\n%256s' ''; }
+until [ -e burst ]; do frame; sleep 0.04; done
+for each in {1..100}; do frame; done; exec sleep 60)");
+    service.await_more("/frames_out", 5);
+    const json before = service.stats();
+    folder.write("burst", "");
+    wait_until([&] { return service.stats()["frames_in"] >= before["frames_in"].get<int>() + 100; });
+    // A busy machine may still lose some, but not nearly all.
+    CHECK(service.stats()["frames_dropped"] < before["frames_dropped"].get<int>() + 40);
+}
+
 TEST_CASE("a device that is unplugged is let go of, and opened afresh when it is back") {
     const Folder folder;
     Service service(folder, recording_of({{"url", "device"}, {"format", "yuv4mpegpipe"}}));
