@@ -68,6 +68,10 @@ bool can_copy(const Track& audio, const AVOutputFormat& muxer) {
     if (std::string_view(muxer.name) == "matroska" && (id == AV_CODEC_ID_PCM_ALAW || id == AV_CODEC_ID_PCM_MULAW)) {
         return true;
     }
+    if (std::string_view(muxer.name) == "mp4" && std::string_view(avcodec_get_name(id)).starts_with("pcm_")) {
+        // Newer FFmpeg would write it, and older players then read it as noise.
+        return false;
+    }
     return avformat_query_codec(&muxer, id, FF_COMPLIANCE_NORMAL) == 1 &&
            (av_match_name(muxer.name, "mp4,mov") == 0 ||
             av_match_name(avcodec_get_name(id), "flac,truehd,vorbis") == 0);
