@@ -2,16 +2,14 @@
 
 #include <spdlog/spdlog.h>
 
-#include <regex>
 #include <span>
 #include <thread>
 
 #include "pipeline/media/audio.hpp"
+#include "pipeline/media/input_options.hpp"
 #include "pipeline/media/location.hpp"
 #include "pipeline/media/track_choice.hpp"
-#include "pipeline/media/versions.hpp"
 #include "pipeline/support/arithmetic.hpp"
-#include "pipeline/support/names.hpp"
 #include "pipeline/support/stale_socket.hpp"
 
 extern "C" {
@@ -21,18 +19,6 @@ extern "C" {
 
 namespace vidweir {
 namespace {
-
-const AVInputFormat* demuxer_named(const std::string& name) {
-    if (const AVInputFormat* format = av_find_input_format(name.c_str()); format != nullptr || name.empty()) {
-        return name.empty() ? nullptr : format;
-    }
-    std::vector<std::string> names;
-    void* position = nullptr;
-    while (const AVInputFormat* format = av_demuxer_iterate(&position)) {
-        names.emplace_back(format->name);
-    }
-    throw UsageError("unknown input format '{}'; {}", name, suggest(name, names, "'ffmpeg -demuxers' lists them"));
-}
 
 std::string_view mend_for(int status) {
     if (status == AVERROR(ENOENT) || status == AVERROR(EISDIR)) {
@@ -48,63 +34,6 @@ std::string_view mend_for(int status) {
         return "check its permissions";
     }
     return "check the name and the input's options";
-}
-
-/// The libavfilter graph for "test:" or "test:640x360".
-std::optional<std::string> test_pattern(const std::string& url) {
-    if (std::smatch size; url.starts_with("test:") && url.size() < 32 &&
-                          std::regex_match(url, size, std::regex("test:(?://)?([0-9]{1,5}x[0-9]{1,5})?"))) {
-        return fmt::format("testsrc2=rate=30:size={}", size[1].matched ? size.str(1) : "1280x720");
-    }
-    return std::nullopt;
-}
-
-bool waits_for_caller(const InputSettings& settings) {
-    const auto says_so = [](const std::string& text) { return text.contains("listen"); };
-    return says_so(settings.url.substr(std::min(settings.url.find('?'), settings.url.size()))) ||
-           std::ranges::any_of(settings.options, [&](const auto& it) { return says_so(it.first + it.second); });
-}
-
-void set_input_defaults(const InputSettings& settings, Dictionary& options) {
-    std::error_code ignored;
-    if (const auto path = local_path(settings.url); path && std::filesystem::exists(*path, ignored)) {
-        // A picture may be called "100%d.png".
-        options.set_default("pattern_type", "none");
-    }
-    options.set_default("rtsp_transport", "tcp");
-    if (const std::string scheme = settings.url.substr(0, settings.url.find("://"));
-        !local_path(settings.url) && scheme != settings.url) {
-        // Whatever a server says, it cannot lead to this machine's files.
-        options.set_default("protocol_whitelist", scheme + ",http,https,httpproxy,tcp,tls,udp,rtp,srtp,crypto,data");
-    }
-    if (settings.live) {
-        options.set_default("analyzeduration", "700000");
-        options.set_default("fpsprobesize", "0");
-        options.set_default("overrun_nonfatal", "1");
-    }
-}
-
-void set_part_options(const InputSettings& settings, const AVIOContext& part, Dictionary& options) {
-    // Those were skipped before the first part.
-    av_dict_set(options.address(), "skip_initial_bytes", nullptr, 0);
-    if (part.seekable != 0 && !is_remote(settings.url)) {
-        // A table names each track, so probing goes this far only for one that is slow to begin.
-        options.set_default("analyzeduration", "120000000");
-        options.set_default("probesize", "100000000");
-    }
-}
-
-Track track_of(const AVStream& stream) {
-    const AVDictionaryEntry* language = av_dict_get(stream.metadata, "language", nullptr, 0);
-    Track track{parameters_of(*stream.codecpar), ratio_of(stream.time_base),
-                language != nullptr ? language->value : ""};
-    track.disposition = stream.disposition;
-    const AVDictionaryEntry* alpha = av_dict_get(stream.metadata, "alpha_mode", nullptr, 0);
-    track.has_alpha_apart = alpha != nullptr && std::string_view(alpha->value) == "1";
-    if (const uint8_t* bytes = display_matrix_bytes(stream)) {
-        track.orientation = orientation_of(bytes);
-    }
-    return track;
 }
 
 void move_onto(Timeline& timeline, AVPacket& packet, AVRational base) {
@@ -144,11 +73,6 @@ void check_sizes(const AVFormatContext& context) {
 }
 
 }  // namespace
-
-void check_input_format(const std::string& name) {
-    start_media();
-    demuxer_named(name);
-}
 
 Demuxer::Demuxer(InputSettings settings, Interrupt interrupt)
     : settings_(std::move(settings)), interrupt_(std::move(interrupt)) {

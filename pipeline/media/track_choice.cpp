@@ -1,6 +1,21 @@
 #include "pipeline/media/track_choice.hpp"
 
+#include "pipeline/media/versions.hpp"
+
 namespace vidweir {
+
+Track track_of(const AVStream& stream) {
+    const AVDictionaryEntry* language = av_dict_get(stream.metadata, "language", nullptr, 0);
+    Track track{parameters_of(*stream.codecpar), ratio_of(stream.time_base),
+                language != nullptr ? language->value : ""};
+    track.disposition = stream.disposition;
+    const AVDictionaryEntry* alpha = av_dict_get(stream.metadata, "alpha_mode", nullptr, 0);
+    track.has_alpha_apart = alpha != nullptr && std::string_view(alpha->value) == "1";
+    if (const uint8_t* bytes = display_matrix_bytes(stream)) {
+        track.orientation = orientation_of(bytes);
+    }
+    return track;
+}
 
 AVStream* main_video(AVFormatContext& context) {
     const int index = av_find_best_stream(&context, AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);

@@ -4,6 +4,8 @@
 
 namespace vidweir {
 
+Track track_of(const AVStream& stream);
+
 /// Null if there is no video. Of several programmes, such as the variants of HLS, the one with the largest picture
 /// wins.
 AVStream* main_video(AVFormatContext& context);
