@@ -79,7 +79,9 @@ Demuxer::Demuxer(InputSettings settings, Interrupt interrupt)
     start_media();
 
     const bool is_address = is_remote(settings_.url);
-    timeout_seconds_ = is_address ? settings_.timeout_seconds : std::nullopt;
+    if (!is_address) {
+        settings_.timeout_seconds.reset();
+    }
     if (!waits_for_caller(settings_)) {
         allow_time();
     }
@@ -102,14 +104,15 @@ Demuxer::Demuxer(InputSettings settings, Interrupt interrupt)
 }
 
 void Demuxer::allow_time() {
-    if (timeout_seconds_) {
-        deadline_ =
-            std::chrono::steady_clock::now() + std::chrono::milliseconds(std::llround(*timeout_seconds_ * 1000));
+    if (settings_.timeout_seconds) {
+        deadline_ = std::chrono::steady_clock::now() +
+                    std::chrono::milliseconds(std::llround(*settings_.timeout_seconds * 1000));
     }
 }
 
 std::string Demuxer::reason_for(int status) const {
-    return is_overdue() ? fmt::format("it sent nothing for {} s", timeout_seconds_.value()) : failure_text(status);
+    return is_overdue() ? fmt::format("it sent nothing for {} s", settings_.timeout_seconds.value())
+                        : failure_text(status);
 }
 
 void Demuxer::give_up(std::string_view action, int status) const {
@@ -177,9 +180,10 @@ void Demuxer::open() {
 }
 
 void Demuxer::probe() {
-    if (timeout_seconds_) {
+    if (settings_.timeout_seconds) {
         // Probing looks at up to this much of a camera's video.
-        deadline_ = std::chrono::steady_clock::now() + std::chrono::seconds(7 + std::lround(*timeout_seconds_));
+        deadline_ =
+            std::chrono::steady_clock::now() + std::chrono::seconds(7 + std::lround(*settings_.timeout_seconds));
     }
     if (settings_.live && FrameJoiner::suits(*context_)) {
         // The session's description has said all that is needed.

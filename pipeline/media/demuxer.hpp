@@ -55,7 +55,6 @@ private:
 
     InputSettings settings_;
     Interrupt interrupt_;
-    std::optional<double> timeout_seconds_;
     std::chrono::steady_clock::time_point deadline_ = std::chrono::steady_clock::time_point::max();
     ComplaintCount complaints_ = 0;
     /// Before the context, which reads from it.

@@ -9,18 +9,6 @@
 namespace vidweir {
 namespace {
 
-template <class Item>
-std::vector<std::string> names_from(const Item* (*iterate)(void**), bool (*wanted)(const Item&)) {
-    std::vector<std::string> names;
-    void* position = nullptr;
-    while (const Item* item = iterate(&position)) {
-        if (wanted(*item)) {
-            names.emplace_back(item->name);
-        }
-    }
-    return names;
-}
-
 /// The muxer that goes with a pipe or a protocol.
 const char* usual_muxer(const std::string& url) {
     constexpr std::array<std::pair<std::string_view, const char*>, 8> by_start{{{"rtsp", "rtsp"},

@@ -37,6 +37,19 @@ Object* allocated(Object* object) {
     return object;
 }
 
+/// The names in one of FFmpeg's lists of codecs or formats.
+template <class Item>
+std::vector<std::string> names_from(const Item* (*iterate)(void**), bool (*wanted)(const Item&)) {
+    std::vector<std::string> names;
+    void* position = nullptr;
+    while (const Item* item = iterate(&position)) {
+        if (wanted(*item)) {
+            names.emplace_back(item->name);
+        }
+    }
+    return names;
+}
+
 OwnedFrame new_frame();
 OwnedPacket new_packet();
 /// A copy, or a description of an open encoder.

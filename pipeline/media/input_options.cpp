@@ -11,11 +11,7 @@ const AVInputFormat* demuxer_named(const std::string& name) {
     if (const AVInputFormat* format = av_find_input_format(name.c_str()); format != nullptr || name.empty()) {
         return name.empty() ? nullptr : format;
     }
-    std::vector<std::string> names;
-    void* position = nullptr;
-    while (const AVInputFormat* format = av_demuxer_iterate(&position)) {
-        names.emplace_back(format->name);
-    }
+    const auto names = names_from<AVInputFormat>(av_demuxer_iterate, [](const auto&) { return true; });
     throw UsageError("unknown input format '{}'; {}", name, suggest(name, names, "'ffmpeg -demuxers' lists them"));
 }
 
